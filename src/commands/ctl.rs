@@ -12,6 +12,7 @@ use hometabs_gateway::control;
 use hometabs_proto::control::{ControlReply, Order, Status, TelegramHealth, WorkerStatus};
 use jiff::SignedDuration;
 
+/// Ask the running gateway.
 #[derive(Subcommand)]
 pub enum Ctl {
     /// Show uptime, Telegram's health and each worker.
