@@ -14,14 +14,21 @@ pub type Millis = i64;
 pub struct ConversationId {
     pub chat: i64,
     pub topic: Option<i64>,
+    /// A schedule or a watcher. It speaks in that chat and topic, but has a queue, a worker and a folder of its own.
+    pub job: Option<i64>,
+}
+
+impl ConversationId {
+    pub const fn new(chat: i64, topic: Option<i64>) -> Self {
+        Self { chat, topic, job: None }
+    }
 }
 
 impl fmt::Display for ConversationId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.topic {
-            Some(topic) => write!(formatter, "{}_{topic}", self.chat),
-            None => write!(formatter, "{}", self.chat),
-        }
+        write!(formatter, "{}", self.chat)?;
+        self.topic.map_or(Ok(()), |topic| write!(formatter, "_{topic}"))?;
+        self.job.map_or(Ok(()), |job| write!(formatter, "_job{job}"))
     }
 }
 

@@ -156,8 +156,7 @@ fn restore(store: &Store, settings: &Settings) -> anyhow::Result<Scheduler> {
         requests.retain(|request| settings.allowed_users.contains(&request.sender));
     }
     // A private chat has its user's id.
-    let private: Vec<_> =
-        settings.allowed_users.iter().map(|user| ConversationId { chat: *user, topic: None }).collect();
+    let private: Vec<_> = settings.allowed_users.iter().map(|user| ConversationId::new(*user, None)).collect();
     Ok(Scheduler::restore(stored, &private, i64::from(settings.errand_seconds) * SECOND, now()))
 }
 

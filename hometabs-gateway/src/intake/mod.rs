@@ -88,7 +88,7 @@ impl Door<'_> {
             }
             None => self.wish(message, user, private, now),
         };
-        wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId { chat, topic }, wish })
+        wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId::new(chat, topic), wish })
     }
 
     fn wish(&self, message: &Value, sender: i64, private: bool, now: Millis) -> Option<Wish> {

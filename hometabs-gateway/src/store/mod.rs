@@ -92,6 +92,12 @@ fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
+/// A topic's number is a message's, which has 32 bits. The job's number goes above them.
 fn topic_column(id: ConversationId) -> i64 {
-    id.topic.unwrap_or(0)
+    (id.job.unwrap_or(0) << 32) | id.topic.unwrap_or(0)
+}
+
+fn from_columns(chat: i64, topic: i64) -> ConversationId {
+    let named = |number| Some(number).filter(|number| *number != 0);
+    ConversationId { chat, topic: named(topic & 0xffff_ffff), job: named(topic >> 32) }
 }

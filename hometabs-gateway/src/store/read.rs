@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hometabs_proto::worker::{Bookmark, Model};
 use rusqlite::{Params, Result, Row, params};
 
-use super::{Preference, Store, journal, write::INBOX_MEMORY};
+use super::{Preference, Store, from_columns, journal, write::INBOX_MEMORY};
 use crate::{
     conversation::{CardEvent, ConversationId, Millis, Request, Stage, Thread},
     telegram::outgoing::{Body, File, Outgoing, Text},
@@ -107,7 +107,7 @@ impl Store {
 }
 
 fn owner(row: &Row) -> Result<ConversationId> {
-    Ok(ConversationId { chat: row.get("chat")?, topic: Some(row.get("topic")?).filter(|topic| *topic != 0) })
+    Ok(from_columns(row.get("chat")?, row.get("topic")?))
 }
 
 fn thread(row: &Row) -> Result<Thread> {

@@ -151,7 +151,7 @@ fn fits_photo(picture: &Picture) -> bool {
 mod tests {
     use super::*;
 
-    const TO: ConversationId = ConversationId { chat: 1, topic: Some(2) };
+    const TO: ConversationId = ConversationId::new(1, Some(2));
 
     fn picture(width: u32, height: u32) -> Picture {
         Picture { bytes: Bytes::from_static(b"x"), extension: "../png".to_owned(), width, height }

@@ -35,7 +35,7 @@ impl History {
     pub fn play(seed: u64) -> BTreeMap<&'static str, u64> {
         let mut rng = Rng::with_seed(seed);
         let count = if rng.bool() { CHATS } else { rng.usize(1..CHATS) };
-        let chat = |index: i64| ConversationId { chat: index / 2, topic: (index % 2 == 1).then_some(7) };
+        let chat = |index: i64| ConversationId::new(index / 2, (index % 2 == 1).then_some(7));
         let chats: Vec<_> = (0..).map(chat).take(count).collect();
         let gateway = Gateway::start(&chats[..rng.usize(..=count)]);
         let mut history = Self { seed, rng, gateway, chats, updates: VecDeque::new(), messages: 0 };

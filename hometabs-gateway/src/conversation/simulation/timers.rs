@@ -172,7 +172,7 @@ fn an_album_is_one_errand() {
 }
 
 const fn chat(chat: i64) -> ConversationId {
-    ConversationId { chat, topic: None }
+    ConversationId::new(chat, None)
 }
 
 fn with_no_worker() -> Gateway {
