@@ -19,8 +19,20 @@ pub enum Ask {
     Approval(Box<Card>),
     /// Answered by `Text` or `Undelivered`.
     Question { text: String, options: Vec<String> },
-    /// Answered at once, by `Text`.
-    Receipts { words: String },
+    /// Answered at once, by `Text`, `Refused` or `Confirm`.
+    Tool(ToolCall),
+}
+
+/// A call of a tool that the gateway has [offered](crate::worker::Offered).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    /// JSON.
+    pub arguments: String,
+    /// The model has read something other than the user's own words.
+    pub has_read: bool,
+    /// The number under which the card of a `Confirm` was approved.
+    pub approval: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,6 +44,10 @@ pub enum Reply {
     Denied,
     Undelivered,
     Text(String),
+    /// The tool did nothing, and this is why.
+    Refused(String),
+    /// The tool needs this card approved, and is then to be called again.
+    Confirm(Box<Card>),
 }
 
 /// All of it is foreign text to the gateway. Secrets are masked before they get here.

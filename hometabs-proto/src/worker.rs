@@ -72,6 +72,7 @@ pub struct Config {
     pub plugin: PathBuf,
     /// Full names, such as `hometabs:sign-in`.
     pub skills: Vec<String>,
+    pub tools: Vec<Offered>,
     pub claude: Program,
     pub credential: Credential,
     /// Variables that the CLI needs to reach the API: its address, a proxy, extra certificates.
@@ -91,6 +92,17 @@ pub struct Config {
 pub enum BrowserKind {
     Aside,
     Chrome,
+}
+
+/// A tool for the model that the gateway answers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Offered {
+    pub name: String,
+    /// The status message's words.
+    pub doing: String,
+    pub description: String,
+    /// The `properties` of its JSON schema.
+    pub properties: String,
 }
 
 /// A program with its links resolved.

@@ -26,6 +26,7 @@ fn orders() -> Vec<ToWorker> {
         folder: "/f".into(),
         plugin: "/p".into(),
         skills: vec!["s".into()],
+        tools: vec![Offered { name: "n".into(), doing: "d".into(), description: "e".into(), properties: "{}".into() }],
         claude: Program { path: "/c".into(), needs: vec!["/n".into()] },
         credential,
         network_environment: vec![("N".into(), Secret("v".into()))],
@@ -44,7 +45,8 @@ fn orders() -> Vec<ToWorker> {
     ];
     let starts = credentials.map(|credential| ToWorker::Start(Box::new(config(credential))));
     let replies = [Reply::Approved, Reply::Granted, Reply::Denied, Reply::Undelivered, Reply::Text("t".into())];
-    let replies = replies.map(|reply| ToWorker::Reply { number: 1, reply });
+    let of_tools = [Reply::Refused("r".into()), Reply::Confirm(Box::default())];
+    let replies = replies.into_iter().chain(of_tools).map(|reply| ToWorker::Reply { number: 1, reply });
     let modes = [Approval::All, Approval::Commits, Approval::Off].map(ToWorker::Approval);
     starts.into_iter().chain([ToWorker::Errand { prompt: "hé".into() }]).chain(replies).chain(modes).collect()
 }
@@ -96,7 +98,8 @@ fn reports() -> Vec<FromWorker> {
     };
     let cards =
         [Grant::BrowseSite, Grant::AllowCode, Grant::ConfirmToo].map(|grant| Ask::Approval(Box::new(card(grant))));
-    let others = [Ask::Question { text: "q".into(), options: vec!["a".into()] }, Ask::Receipts { words: "w".into() }];
+    let call = ToolCall { name: "n".into(), arguments: "{}".into(), has_read: true, approval: Some(1) };
+    let others = [Ask::Question { text: "q".into(), options: vec!["a".into()] }, Ask::Tool(call)];
     reports.extend(cards.into_iter().chain(others).map(|ask| FromWorker::Ask { number: 1, ask }));
     let outcome =
         |result| FromWorker::Outcome { number: 1, outcome: Outcome { result, detail: detail(), screenshot: None } };

@@ -66,7 +66,7 @@ async fn work(
     mut prompts: mpsc::Receiver<String>,
 ) -> Result<Infallible, Failure> {
     sandbox::enter(&config)?;
-    let toolbox = Arc::new(Toolbox::new(config.browser.clone(), config.folder.clone(), reporter.clone(), user));
+    let toolbox = Arc::new(Toolbox::new(&config, reporter.clone(), user));
     let start = async { tokio::join!(Runner::start(config, toolbox.clone(), reporter.clone()), toolbox.problem()) };
     let errands = async {
         let (runner, browser_problem) = with_heartbeat(reporter, start).await;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hometabs_proto::{
-    card::{Approval, Ask, Card, Outcome, Reply},
+    card::{Approval, Ask, Card, Outcome, Reply, ToolCall},
     worker::FromWorker,
 };
 use tokio::sync::oneshot;
@@ -72,7 +72,7 @@ impl User {
                 Verdict::Approved { permit, granted: reply == Reply::Granted }
             }
             Reply::Denied => Verdict::Denied,
-            Reply::Undelivered | Reply::Text(_) => Verdict::Undelivered,
+            _ => Verdict::Undelivered,
         }
     }
 
@@ -81,8 +81,9 @@ impl User {
         self.ask_for_text(Ask::Question { text, options }).await
     }
 
-    pub async fn receipts(&self, words: String) -> Option<String> {
-        self.ask_for_text(Ask::Receipts { words }).await
+    /// `permit` is for the card with which the gateway answered the same call before.
+    pub async fn call(&self, call: ToolCall, permit: Option<&Permit>) -> Reply {
+        self.ask(Ask::Tool(ToolCall { approval: permit.map(|permit| permit.number), ..call })).await.1
     }
 
     async fn ask_for_text(&self, ask: Ask) -> Option<String> {

@@ -36,7 +36,7 @@ async fn receipts_are_listed_searched_exported_and_kept_to_their_chat() {
     ben.says("/receipts");
     home.telegram.tolerate("not modified");
     let none = ben.hears("No receipts yet").await;
-    assert!(ben.taps_data(&none, "receipt:1").answered().await.contains("no longer applies"));
+    assert!(ben.taps_data(&none, "list:receipts:0:0:1:show").answered().await.contains("no longer applies"));
 
     ana.says("Did you pay it?");
     let told = home.model.is_asked("Did you pay it?").await.calls("receipts", json!({"words": "GAS"})).await;

@@ -15,7 +15,7 @@ use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 use anyhow::Context;
 use hometabs_proto::{
     card::Approval,
-    worker::{Bookmark, BrowserKind, Choice, Config, Fence, Secret, ToWorker},
+    worker::{Bookmark, BrowserKind, Choice, Config, Fence, Offered, Secret, ToWorker},
 };
 use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
@@ -35,6 +35,7 @@ pub struct Children {
     settings: Arc<Settings>,
     worker_program: PathBuf,
     skills: Vec<String>,
+    tools: Vec<Offered>,
     workers: HashMap<ConversationId, Worker>,
     chrome: Option<ChromeHost>,
     serial: u64,
@@ -44,7 +45,11 @@ pub struct Children {
 }
 
 impl Children {
-    pub fn new(settings: Arc<Settings>, reports: mpsc::Sender<WorkerReport>) -> anyhow::Result<Self> {
+    pub fn new(
+        settings: Arc<Settings>,
+        tools: Vec<Offered>,
+        reports: mpsc::Sender<WorkerReport>,
+    ) -> anyhow::Result<Self> {
         let worker_program = std::env::current_exe()?.canonicalize()?.with_file_name("hometabs-worker");
         let skills = plugin::rebuild(&settings).context("cannot build the plugin folder")?;
         tracing::info!("skills: {}", skills.join(", "));
@@ -54,7 +59,7 @@ impl Children {
             Err(problem) => tracing::error!("{problem}"),
         }
         let (workers, reapers, awake) = (HashMap::new(), TaskTracker::new(), Awake::default());
-        Ok(Self { settings, worker_program, skills, workers, chrome: None, serial: 0, reports, reapers, awake })
+        Ok(Self { settings, worker_program, skills, tools, workers, chrome: None, serial: 0, reports, reapers, awake })
     }
 
     /// On failure, gives the event that says so.
@@ -106,6 +111,7 @@ impl Children {
             folder,
             plugin: settings.home.plugin(),
             skills: self.skills.clone(),
+            tools: self.tools.clone(),
             claude,
             credential: settings.credential.clone(),
             network_environment: own.chain(settings.proxy_variables.iter().cloned()).collect(),

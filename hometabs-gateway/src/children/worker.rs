@@ -5,7 +5,7 @@ use std::{io, os::fd::OwnedFd, path::Path, process::Stdio, time::Duration};
 use futures_util::{FutureExt, SinkExt, StreamExt};
 use hometabs_proto::{
     Codec, FrameError,
-    card::Ask,
+    card::{Ask, ToolCall},
     worker::{Config, FromWorker, HEARTBEAT, Model, ToWorker},
 };
 use tokio::{net::UnixStream, process::Command, sync::mpsc, time::timeout};
@@ -34,7 +34,7 @@ pub struct WorkerReport {
 pub enum News {
     Event(Event),
     Models(Vec<Model>),
-    WantsReceipts { number: u32, words: String },
+    Tool { number: u32, call: ToolCall },
 }
 
 /// Dropping it kills the worker and its CLI, which closes the browser server's input.
@@ -148,8 +148,8 @@ async fn listen<Sent: Future<Output = ()>>(
             FromWorker::Ask { number, ask: Ask::Question { text, options } } => {
                 Event::Card(CardEvent::Asked { number, prompt: Prompt::Question { text, options } })
             }
-            FromWorker::Ask { number, ask: Ask::Receipts { words } } => {
-                report(News::WantsReceipts { number, words }).await;
+            FromWorker::Ask { number, ask: Ask::Tool(call) } => {
+                report(News::Tool { number, call }).await;
                 continue;
             }
             FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),

@@ -10,7 +10,7 @@ use crate::{home::Home, settings::Sources, store::Store};
 /// Oldest first. With `screenshots`, also writes each receipt's pictures there as `<id>-before.jpg` and so on.
 pub fn receipts(words: &str, screenshots: Option<&Path>) -> anyhow::Result<Vec<Receipt>> {
     let store = Store::open_to_read(&Home(Sources::load()?.home).database())?;
-    let mut receipts = store.receipts(None, words, u32::MAX)?;
+    let mut receipts = store.receipts(None, words, 0, u32::MAX)?;
     receipts.reverse();
     if let Some(folder) = screenshots {
         let cannot = || format!("cannot write to {}", folder.display());

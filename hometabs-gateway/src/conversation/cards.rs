@@ -5,7 +5,10 @@
 
 use hometabs_proto::card::{Card, Outcome as ActionOutcome, Performed, Reply};
 
-use super::{Effect, MINUTE, Millis, Mishap, Notice, Outcome, Request, Thread, chat::Conversation};
+use super::{
+    Effect, MINUTE, Millis, Mishap, Notice, Outcome, Request, Thread,
+    chat::{Conversation, Errand},
+};
 
 pub const CARD_LIFE: Millis = 10 * MINUTE;
 
@@ -106,6 +109,13 @@ pub struct Released {
 pub fn action_name(site: &str, verb: &str, object: &str) -> String {
     let object: String = object.chars().take(80).collect();
     if object.is_empty() { format!("{verb} on {site}") } else { format!("{verb} “{object}” on {site}") }
+}
+
+impl Errand {
+    /// Whether the user has approved what the worker asked under this number, and its outcome is still owed.
+    pub fn has_released(&self, number: u32) -> bool {
+        self.released.as_ref().is_some_and(|released| released.number == number)
+    }
 }
 
 impl Conversation {

@@ -3,7 +3,8 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{
-    ConversationId, Effect, Event, Millis, Mishap, Request, STALE_AFTER, Snapshot, Thread, chat::Conversation,
+    ConversationId, Effect, Event, Millis, Mishap, Request, STALE_AFTER, Snapshot, Thread,
+    chat::{Conversation, Errand},
 };
 
 /// Each holds a CLI of over 100 MB.
@@ -165,6 +166,10 @@ impl Scheduler {
 
     pub fn snapshot(&self, id: ConversationId) -> Snapshot {
         self.conversations.get(&id).map(Conversation::snapshot).unwrap_or_default()
+    }
+
+    pub fn errand(&self, id: ConversationId) -> Option<&Errand> {
+        self.conversations.get(&id)?.errand.as_ref()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = ConversationId> {

@@ -5,7 +5,12 @@ use hometabs_proto::{
     worker::ToWorker,
 };
 
-use super::{Daemon, effects::Act, now};
+use super::{
+    Daemon,
+    effects::Act,
+    logged, now,
+    tools::{Answer, Call},
+};
 use crate::{
     approval,
     conversation::{CARD_LIFE, CardEffect, CardState, ConversationId, Millis, Outcome, Prompt, Tap},
@@ -14,10 +19,12 @@ use crate::{
         courier::AfterTap,
         outgoing::{Body, File, Outgoing, Text},
     },
-    wording::{self, cards, receipts},
+    wording::{
+        self, cards,
+        lists::{FETCH, Page},
+        receipts,
+    },
 };
-
-const UNREADABLE: &str = "I can't read the receipts: the database may be damaged. See the log.";
 
 impl Daemon {
     pub(super) fn absorb_card(&mut self, id: ConversationId, effect: CardEffect) {
@@ -63,25 +70,21 @@ impl Daemon {
         self.enqueue(Outgoing { card: Some(card), ..Outgoing::new(id, Body::Text(text)) });
     }
 
-    pub(super) fn list_receipts(&mut self, id: ConversationId, words: &str) {
-        let found = logged(self.store.receipts(Some(id.chat), words, receipts::SHOWN + 1));
-        self.say(id, found.map_or(UNREADABLE.to_owned().into(), |found| receipts::list(&found, !words.is_empty())));
+    pub(super) fn receipts_page(&self, id: ConversationId, words: &str, skip: u32) -> rusqlite::Result<Page> {
+        Ok(receipts::page(&self.store.receipts(Some(id.chat), words, skip, FETCH)?, !words.is_empty()))
     }
 
-    pub(super) fn show_receipt(&mut self, id: ConversationId, receipt: i64, tap: Tap) {
-        let Some(receipt) = logged(self.store.receipt(id.chat, receipt)).flatten() else {
-            return self.settle(id.chat, tap, Outcome::Expired);
-        };
+    pub(super) fn show_receipt(&mut self, id: ConversationId, receipt: i64) -> Option<&'static str> {
+        let receipt = logged(self.store.receipt(id.chat, receipt))??;
         self.say(id, receipts::whole(&receipt));
         if let Some(pictures) = logged(self.store.receipt_pictures(receipt.id)).filter(|found| !found.is_empty()) {
             self.enqueue(Outgoing::new(id, Body::Photos(pictures)));
         }
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast: "", after: AfterTap::Keep });
+        Some("")
     }
 
-    pub(super) fn receipts_for_model(&self, id: ConversationId, words: &str) -> Reply {
-        let found = logged(self.store.receipts(Some(id.chat), words, receipts::SHOWN));
-        Reply::Text(found.map_or(UNREADABLE.to_owned(), |found| receipts::for_model(&found)))
+    pub(super) fn receipts_tool(&mut self, call: &Call) -> Answer {
+        Ok(Reply::Text(receipts::for_model(&self.store.receipts(Some(call.id.chat), call.text("words"), 0, FETCH)?)))
     }
 
     pub(super) fn on_approval_command(&mut self, id: ConversationId, argument: &str) {
@@ -130,8 +133,4 @@ impl Daemon {
         self.round.writes.push(Write::Preference(Preference::Approval, stored));
         self.round.acts.extend(self.scheduler.ids().map(|id| Act::Tell(id, ToWorker::Approval(mode))));
     }
-}
-
-fn logged<T>(read: rusqlite::Result<T>) -> Option<T> {
-    read.inspect_err(|error| tracing::error!("cannot read the receipts: {error}")).ok()
 }

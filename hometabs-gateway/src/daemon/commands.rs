@@ -5,12 +5,15 @@ use hometabs_proto::worker::{Credential, Model};
 use super::{Daemon, effects::Act, now};
 use crate::{
     conversation::{ConversationId, Event, Outcome, Tap},
-    intake::command::{Command, Setting},
+    intake::{
+        command::{Command, Setting},
+        lists::List,
+    },
     models::{self, Models},
     settings::Settings,
     store::{Preference, Store, Write},
     telegram::{courier::AfterTap, poller::Update},
-    wording::{self, choices},
+    wording::{self, choices, help},
 };
 
 /// A `/model` or `/effort` that waits for the list. Its update stays in the inbox meanwhile.
@@ -36,10 +39,12 @@ impl Daemon {
         match command {
             Command::Stop => self.handle(id, Event::Stop),
             Command::New => self.handle(id, Event::New),
-            Command::Help => self.say(id, wording::help()),
-            Command::Unknown => self.say(id, format!("{}\n\n{}", wording::UNKNOWN_COMMAND, wording::help())),
+            Command::Help => self.say(id, help::short()),
+            Command::Unknown => self.say(id, format!("{}\n\n{}", wording::UNKNOWN_COMMAND, help::short())),
+            Command::List(name) => self.say(id, help::full(&name)),
+            Command::Incomplete(name) => self.misused(id, name, "That needs something after it."),
             Command::Approval(argument) => self.on_approval_command(id, &argument),
-            Command::Receipts(words) => self.list_receipts(id, &words),
+            Command::Receipts(words) => self.show_list(id, List::Receipts, &words),
             Command::Status => {
                 let choice =
                     format!("{}\n{}", choices::current(&self.models), wording::approval::current(self.approval));
@@ -57,6 +62,11 @@ impl Daemon {
                 self.mark_seen(update.id, Some(update.json));
             }
         }
+    }
+
+    /// Answers a wrong argument with what is wrong, the command's form and an example.
+    pub(super) fn misused(&mut self, id: ConversationId, name: &str, problem: &str) {
+        self.say(id, help::usage(name, problem));
     }
 
     /// A choice applies from the next message, so no errand may start ahead of it.

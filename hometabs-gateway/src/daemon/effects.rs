@@ -33,7 +33,6 @@ pub struct Round {
 pub enum Act {
     Run(ConversationId, String),
     Tell(ConversationId, ToWorker),
-    LookUpReceipts { id: ConversationId, number: u32, words: String },
     Show(ConversationId, Option<Progress>),
     Settle { chat: i64, tap: Tap, toast: &'static str, after: AfterTap },
     ConfirmUpdates(oneshot::Sender<()>),
@@ -60,6 +59,11 @@ impl Daemon {
     pub(super) fn enqueue(&mut self, outgoing: Outgoing) {
         self.round.mail.insert(outgoing.to.chat);
         self.round.writes.push(Write::Enqueue(outgoing));
+    }
+
+    /// Lets reads see what this round has written so far. Each command, press and tool call begins with it.
+    pub(super) fn stage(&mut self) {
+        self.store.stage(&self.round.writes);
     }
 
     pub(super) fn finish_round(&mut self) -> rusqlite::Result<()> {
@@ -147,9 +151,6 @@ impl Daemon {
                 self.children.tell(id, ToWorker::Errand { prompt });
             }
             Act::Tell(id, order) => self.children.tell(id, order),
-            Act::LookUpReceipts { id, number, words } => {
-                self.children.tell(id, ToWorker::Reply { number, reply: self.receipts_for_model(id, &words) });
-            }
             Act::Show(id, None) => self.courier.hide(id),
             Act::Show(id, Some(progress)) => {
                 let text = self.scrubbed(wording::progress(&progress));

@@ -7,6 +7,8 @@ mod cards;
 mod commands;
 mod control;
 mod effects;
+mod lists;
+mod tools;
 mod updates;
 
 use std::{sync::Arc, time::Duration};
@@ -20,10 +22,7 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use self::{
-    commands::Deferred,
-    effects::{Act, Round},
-};
+use self::{commands::Deferred, effects::Round};
 use crate::{
     approval,
     children::{Children, News, WorkerReport, choose_browser},
@@ -92,7 +91,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     let _control = server::listen(&settings.home, question_sender).context("cannot open the control socket")?;
     let mut daemon = Daemon {
         scheduler: restore(&store, &settings)?,
-        children: Children::new(settings.clone(), worker_sender)?,
+        children: Children::new(settings.clone(), tools::offered(), worker_sender)?,
         courier: Courier::new(Api::new(&settings)?, health.clone(), courier_sender),
         models: commands::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
@@ -167,10 +166,7 @@ impl Daemon {
         }
         match report.news {
             News::Models(list) => self.on_cli_models(list),
-            // After the commit, since the outcome of the step before may be in this very round.
-            News::WantsReceipts { number, words } => {
-                self.round.acts.push(Act::LookUpReceipts { id: report.id, number, words })
-            }
+            News::Tool { number, call } => self.on_tool(report.id, number, call),
             News::Event(event) => {
                 match &event {
                     Event::WorkerLost(mishap) => tracing::warn!(chat = %report.id, "worker lost: {mishap:?}"),
@@ -228,6 +224,10 @@ impl Daemon {
             tracing::error!("cannot write the database: {error}");
         }
     }
+}
+
+fn logged<T>(read: rusqlite::Result<T>) -> Option<T> {
+    read.inspect_err(|error| tracing::error!("cannot read the database: {error}")).ok()
 }
 
 fn now() -> Millis {

@@ -60,6 +60,9 @@ impl Daemon {
         self.mark_seen(update.id, None);
         self.courier.heard_from(id.chat);
         self.round.heard.insert(id.chat);
+        if !matches!(wish, Wish::Errand(_)) {
+            self.stage();
+        }
         match wish {
             Wish::Errand(message) => self.handle(id, Event::Message(message)),
             Wish::Command(command) => self.on_command(id, command, update),
@@ -67,7 +70,7 @@ impl Daemon {
             Wish::Press(Some(Press::Choose(setting, value)), tap) => self.on_choice_pressed(id, setting, &value, tap),
             Wish::Press(Some(Press::Approval(mode)), tap) => self.on_approval_pressed(id, mode, tap),
             Wish::Press(Some(Press::ConfirmOff { asked_at }), tap) => self.on_off_confirmed(id, asked_at, tap),
-            Wish::Press(Some(Press::Receipt(receipt)), tap) => self.show_receipt(id, receipt, tap),
+            Wish::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),
             Wish::Press(None, tap) => self.settle(id.chat, tap, Outcome::Expired),
         }
     }

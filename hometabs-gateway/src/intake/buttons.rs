@@ -2,7 +2,7 @@
 
 use hometabs_proto::card::Approval;
 
-use super::command::Setting;
+use super::{command::Setting, lists::ListPress};
 use crate::{
     approval,
     conversation::{Button, Millis, Pick},
@@ -17,7 +17,7 @@ pub enum Press {
     Choose(Setting, String),
     Approval(Approval),
     ConfirmOff { asked_at: Millis },
-    Receipt(i64),
+    List(ListPress),
 }
 
 pub fn data(press: &Press) -> String {
@@ -31,7 +31,7 @@ pub fn data(press: &Press) -> String {
         Press::Errand(Button::Card { card, pick: Pick::Option(index) }) => format!("option:{card}:{index}"),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
-        Press::Receipt(receipt) => format!("receipt:{receipt}"),
+        Press::List(press) => format!("list:{}", press.data()),
         Press::Choose(Setting::Model, model) => format!("model:{model}"),
         Press::Choose(Setting::Effort, effort) => format!("effort:{effort}"),
     }
@@ -50,7 +50,7 @@ pub fn parse(data: &str) -> Option<Press> {
         "option" => value.split_once(':').and_then(|(card, index)| on_card(card, Pick::Option(index.parse().ok()?)))?,
         "approval" => Press::Approval(approval::parse(value)?),
         "off" => Press::ConfirmOff { asked_at: value.parse().ok()? },
-        "receipt" => Press::Receipt(value.parse().ok()?),
+        "list" => Press::List(ListPress::parse(value)?),
         "model" => Press::Choose(Setting::Model, value.to_owned()),
         "effort" => Press::Choose(Setting::Effort, value.to_owned()),
         _ => return None,

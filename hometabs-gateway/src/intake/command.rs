@@ -11,6 +11,10 @@ pub enum Command {
     Choose(Setting, String),
     Approval(String),
     Receipts(String),
+    /// Every command, or the form of the one that is named.
+    List(String),
+    /// The command of this name lacks its argument.
+    Incomplete(&'static str),
     Unknown,
 }
 
@@ -28,21 +32,56 @@ pub enum Parsed {
 
 type Build = fn(String) -> Command;
 
-/// Name, the line in the menu and in `/help`, and the command for a given argument.
-const COMMANDS: &[(&str, &str, Build)] = &[
-    ("stop", "Stop the errand and drop the queue", |_| Command::Stop),
-    ("new", "Start a new conversation", |_| Command::New),
-    ("status", "Show what I am doing", |_| Command::Status),
-    ("receipts", "List or search what you approved", Command::Receipts),
-    ("approval", "Show or change when I ask first", Command::Approval),
-    ("model", "Show or change the model", |argument| Command::Choose(Setting::Model, argument)),
-    ("effort", "Show or change how hard it thinks", |argument| Command::Choose(Setting::Effort, argument)),
-    ("help", "Show what I can do", |_| Command::Help),
-    ("start", "Say hello", |_| Command::Help),
+pub struct Row {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The argument: `<needed>` or `[optional]`.
+    pub form: &'static str,
+    pub example: &'static str,
+    /// In Telegram's menu and in `/help`, which stay short. The rest are only in `/commands`.
+    pub in_menu: bool,
+    build: Build,
+}
+
+const fn row(name: &'static str, about: &'static str, build: Build) -> Row {
+    Row { name, about, form: "", example: "", in_menu: false, build }
+}
+
+impl Row {
+    const fn takes(self, form: &'static str, example: &'static str) -> Self {
+        Self { form, example, ..self }
+    }
+
+    const fn in_menu(self) -> Self {
+        Self { in_menu: true, ..self }
+    }
+}
+
+pub const COMMANDS: &[Row] = &[
+    row("stop", "Stop the errand and drop the queue", |_| Command::Stop).in_menu(),
+    row("new", "Start a new conversation", |_| Command::New).in_menu(),
+    row("status", "Show what I am doing", |_| Command::Status).in_menu(),
+    row("receipts", "List or search what you approved", Command::Receipts).takes("[words]", "water").in_menu(),
+    row("approval", "Show or change when I ask first", Command::Approval).takes("[all|commits|off]", "all").in_menu(),
+    row("model", "Show or change the model", |name| Command::Choose(Setting::Model, name))
+        .takes("[name]", "opus")
+        .in_menu(),
+    row("effort", "Show or change how hard it thinks", |level| Command::Choose(Setting::Effort, level))
+        .takes("[level]", "high")
+        .in_menu(),
+    row("commands", "List every command", Command::List).takes("[command]", "model").in_menu(),
+    row("help", "Show what I can do", |name| if name.is_empty() { Command::Help } else { Command::List(name) })
+        .takes("[command]", "model")
+        .in_menu(),
+    row("start", "Say hello", |_| Command::Help).in_menu(),
 ];
 
 pub fn menu() -> Vec<BotCommand> {
-    COMMANDS.iter().map(|(name, description, _)| BotCommand::new(*name, *description)).collect()
+    COMMANDS.iter().filter(|row| row.in_menu).map(|row| BotCommand::new(row.name, row.about)).collect()
+}
+
+pub fn find(name: &str) -> Option<&'static Row> {
+    COMMANDS.iter().find(|row| row.name.eq_ignore_ascii_case(name))
 }
 
 /// `None` for ordinary text, which may begin with a slash too, as a path does.
@@ -57,13 +96,24 @@ pub fn parse(text: &str, bot_name: &str) -> Option<Parsed> {
     if !bot.eq_ignore_ascii_case(bot_name) {
         return Some(Parsed::AnotherBots);
     }
-    let known = COMMANDS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
-    Some(Parsed::Ours(known.map_or(Command::Unknown, |(.., build)| build(argument.trim().to_owned()))))
+    Some(Parsed::Ours(match (find(name), argument.trim()) {
+        (None, _) => Command::Unknown,
+        (Some(row), "") if row.form.starts_with('<') => Command::Incomplete(row.name),
+        (Some(row), argument) => (row.build)(argument.to_owned()),
+    }))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_row_has_its_own_name_and_the_menu_stays_short() {
+        for row in COMMANDS {
+            assert_eq!(COMMANDS.iter().filter(|other| other.name == row.name).count(), 1, "{}", row.name);
+        }
+        assert!(menu().len() <= 16);
+    }
 
     #[test]
     fn reads_commands_as_people_type_them() {

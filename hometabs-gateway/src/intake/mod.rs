@@ -4,6 +4,7 @@
 
 pub mod buttons;
 pub mod command;
+pub mod lists;
 mod prompt;
 mod rich_text;
 pub mod strangers;

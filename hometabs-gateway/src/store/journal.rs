@@ -35,11 +35,12 @@ fn as_timestamp<S: serde::Serializer>(at: &Millis, serializer: S) -> std::result
 
 impl Store {
     /// Newest first. Each of `words` must be somewhere in a receipt, in any letter case.
-    pub fn receipts(&self, chat: Option<i64>, words: &str, limit: u32) -> Result<Vec<Receipt>> {
+    pub fn receipts(&self, chat: Option<i64>, words: &str, skip: u32, limit: u32) -> Result<Vec<Receipt>> {
         let words = serde_json::json!(words.to_lowercase().split_whitespace().collect::<Vec<_>>()).to_string();
         let sql = "SELECT * FROM receipts WHERE (?1 IS NULL OR chat = ?1)
-                   AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(words, value) = 0) ORDER BY id DESC LIMIT ?3";
-        self.all(sql, params![chat, words, limit], receipt)
+                   AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(words, value) = 0)
+                   ORDER BY id DESC LIMIT ?3 OFFSET ?4";
+        self.all(sql, params![chat, words, limit, skip], receipt)
     }
 
     pub fn receipt(&self, chat: i64, id: i64) -> Result<Option<Receipt>> {

@@ -14,10 +14,16 @@ pub use self::{journal::Receipt, write::Write};
 use crate::conversation::ConversationId;
 
 /// Append only: what a released version stored must open in every later one.
-const MIGRATIONS: &[M] = &[M::up(include_str!("001-initial.sql")), M::up(include_str!("002-cards.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("001-initial.sql")),
+    M::up(include_str!("002-cards.sql")),
+    M::up(include_str!("003-assistant.sql")),
+];
 
 pub struct Store {
     connection: Connection,
+    /// How many of the round's writes the open transaction holds. `None` once one of them has failed.
+    staged: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,7 +57,7 @@ impl Store {
             .with_context(|| format!("cannot read {}; has the gateway ever run with this home?", path.display()))?;
         let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         ensure!(version as usize == MIGRATIONS.len(), "the database is of another version; restart the gateway first");
-        Ok(Self { connection })
+        Ok(Self { connection, staged: Some(0) })
     }
 
     /// Nothing is written until the file is known to be sound and of a version that we understand.
@@ -82,9 +88,9 @@ impl Store {
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
              PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 4194304;",
         )?;
-        connection.set_prepared_statement_cache_capacity(32);
+        connection.set_prepared_statement_cache_capacity(128);
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
-        Ok(Self { connection })
+        Ok(Self { connection, staged: Some(0) })
     }
 }
 

@@ -92,6 +92,16 @@ impl Store {
         })
     }
 
+    pub fn search_id(&self, chat: i64, words: &str) -> Result<Option<i64>> {
+        Ok(self
+            .all("SELECT id FROM searches WHERE (chat, words) = (?, ?)", params![chat, words], |row| row.get(0))?
+            .pop())
+    }
+
+    pub fn search_words(&self, chat: i64, id: i64) -> Result<Option<String>> {
+        Ok(self.all("SELECT words FROM searches WHERE (chat, id) = (?, ?)", [chat, id], |row| row.get(0))?.pop())
+    }
+
     pub fn preference(&self, preference: Preference) -> Result<Option<String>> {
         Ok(self.all("SELECT value FROM preferences WHERE name = ?", [preference.name()], |row| row.get(0))?.pop())
     }

@@ -14,6 +14,7 @@ use crate::{
 
 /// Twice as long as Telegram keeps an update. It must end: after a quiet week, ids start anew and may repeat.
 pub const INBOX_MEMORY: Millis = 48 * 60 * MINUTE;
+const SEARCHES_KEPT: i64 = 1000;
 
 #[derive(Debug)]
 pub enum Write {
@@ -30,19 +31,37 @@ pub enum Write {
     MarkCard { id: ConversationId, card: i64, footer: Text, closed: bool },
     Approve { id: ConversationId, card: i64, user: i64, at: Millis, action: Box<Card> },
     Record { id: ConversationId, card: i64, outcome: Outcome },
+    Search { chat: i64, words: String },
     Models(Vec<Model>),
     Preference(Preference, String),
 }
 
 impl Store {
+    /// Lets reads see `writes` ahead of their commit, which must be given the same ones, and any that have followed.
+    pub fn stage(&mut self, writes: &[Write]) {
+        // After a failure the commit tries again from the start, and reports it.
+        if let Some(staged) = self.staged {
+            self.staged = self.apply_or_undo(&writes[staged..], false).ok().map(|()| writes.len());
+        }
+    }
+
     /// All or nothing, and on the disk when it returns.
     pub fn commit(&mut self, writes: &[Write]) -> rusqlite::Result<()> {
-        if writes.is_empty() {
-            return Ok(());
-        }
-        let transaction = self.connection.transaction()?;
-        writes.iter().try_for_each(|write| apply(&transaction, write))?;
-        transaction.commit()
+        let staged = self.staged.replace(0).unwrap_or_default();
+        if writes.is_empty() { Ok(()) } else { self.apply_or_undo(&writes[staged..], true) }
+    }
+
+    fn apply_or_undo(&self, writes: &[Write], commit: bool) -> rusqlite::Result<()> {
+        let db = &self.connection;
+        let attempt = || {
+            if db.is_autocommit() && !writes.is_empty() {
+                run(db, "BEGIN", [])?;
+            }
+            writes.iter().try_for_each(|write| apply(db, write))?;
+            if commit { run(db, "COMMIT", []) } else { Ok(()) }
+        };
+        // Some failures have already ended the transaction.
+        attempt().inspect_err(|_| drop(db.execute_batch("ROLLBACK")))
     }
 }
 
@@ -93,6 +112,10 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
         }
         Write::Approve { id, card, user, at, action } => journal::approve(db, *id, *card, *user, *at, action),
         Write::Record { id, card, outcome } => journal::record(db, *id, *card, outcome),
+        Write::Search { chat, words } => {
+            run(db, "INSERT OR IGNORE INTO searches VALUES (NULL, ?, ?)", params![chat, words])?;
+            run(db, "DELETE FROM searches WHERE id <= (SELECT max(id) FROM searches) - ?", [SEARCHES_KEPT])
+        }
         Write::Models(models) => {
             run(db, "DELETE FROM models", [])?;
             models.iter().try_for_each(|model| {

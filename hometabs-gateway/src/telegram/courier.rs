@@ -14,7 +14,7 @@ use super::{
     api::Api,
     delivery::deliver,
     lane::Lane,
-    outgoing::{Body, Outgoing},
+    outgoing::{Body, Outgoing, Text, reply_markup},
     progress,
 };
 pub use super::{delivery::Delivery, progress::Status};
@@ -40,6 +40,8 @@ pub enum AfterTap {
     Keep,
     RemoveButtons,
     Replace(String),
+    /// New words and new buttons.
+    Redraw(Text),
 }
 
 pub struct Courier {
@@ -129,6 +131,13 @@ impl Courier {
             AfterTap::Keep => return,
             AfterTap::RemoveButtons => ("editMessageReplyMarkup", json!({"message_id": tap.message_id})),
             AfterTap::Replace(text) => ("editMessageText", json!({"message_id": tap.message_id, "text": text})),
+            AfterTap::Redraw(Text { plain, html, keyboard, .. }) => {
+                let text = html.unwrap_or_else(|| teloxide::utils::html::escape(&plain));
+                let keys = reply_markup(&keyboard);
+                let body =
+                    json!({"message_id": tap.message_id, "text": text, "parse_mode": "HTML", "reply_markup": keys});
+                ("editMessageText", body)
+            }
         };
         let lane = self.lane(chat);
         self.tasks.spawn(async move { lane.try_call(method, body).await });

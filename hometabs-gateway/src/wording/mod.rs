@@ -3,6 +3,8 @@
 pub mod approval;
 pub mod cards;
 pub mod choices;
+pub mod help;
+pub mod lists;
 mod mishaps;
 pub mod receipts;
 
@@ -13,15 +15,13 @@ use crate::{
         Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Mishap, Notice, Outcome, Progress, SECOND, STALE_AFTER,
         Snapshot,
     },
-    intake::{
-        buttons::{self, Press},
-        command,
-    },
+    intake::buttons::{self, Press},
     settings::Settings,
     telegram::outgoing::{Keyboard, Text},
 };
 
 pub const UNKNOWN_COMMAND: &str = "I don't know that command.";
+pub const UNREADABLE: &str = "I can't read my database: it may be damaged. See the log.";
 pub const STORAGE_PROBLEM: &str = "I can't save anything right now: the disk is full, or my database cannot be \
                                    written. Nothing you send is lost, and I'll go on as soon as that is fixed.";
 
@@ -148,15 +148,6 @@ pub fn progress(progress: &Progress) -> Text {
         Some(step) => format!("Step {}: {}", step.number, mishaps::brief(&step.what)),
     };
     Text { plain, html: None, keyboard: keyboard([vec![("Stop", Button::Stop { errand: progress.errand })]]) }
-}
-
-pub fn help() -> String {
-    let commands = command::menu().into_iter().filter(|command| command.command != "start");
-    let lines: String = commands.map(|command| format!("\n/{} — {}", command.command, command.description)).collect();
-    format!(
-        "I run errands in the browser on your computer. Tell me what you need, such as “Open example.com and tell \
-         me the heading”.\n{lines}"
-    )
 }
 
 pub fn status(snapshot: &Snapshot, choice: &str, sandbox: bool, now: Millis) -> String {

@@ -2,15 +2,11 @@
 
 use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 
-use super::cards::Sheet;
-use crate::{
-    conversation::Millis,
-    intake::buttons::{self, Press},
-    store::Receipt,
-    telegram::outgoing::Text,
+use super::{
+    cards::Sheet,
+    lists::{Item, Page},
 };
-
-pub const SHOWN: u32 = 10;
+use crate::{conversation::Millis, store::Receipt, telegram::outgoing::Text};
 
 fn local(at: Millis) -> ZonedDateTime {
     Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(TimeZone::system())
@@ -37,32 +33,26 @@ fn pairs(fields: &[(String, String)]) -> impl Iterator<Item = (&str, &str)> {
     fields.iter().map(|(name, value)| (name.as_str(), value.as_str()))
 }
 
-/// `found` may hold one more than is shown, which says that there are older ones.
-pub fn list(found: &[Receipt], searched: bool) -> Text {
-    if found.is_empty() {
-        let none = if searched {
-            "No receipt has all of those words."
-        } else {
-            "No receipts yet. Each action that you approve gets one."
-        };
-        return none.to_owned().into();
-    }
-    let mut sheet = Sheet::default();
-    let mut keys = Vec::new();
-    sheet.bold("Receipts").ours(", newest first. Tap a number for its values and screenshots.");
-    for (receipt, number) in found.iter().zip(1..=SHOWN) {
-        sheet.ours("\n\n").bold(&format!("{number}. {}", when(receipt))).ours(&format!(", {}\n", outcome(receipt)));
-        sheet.foreign(&receipt.action, 120);
+pub fn page(found: &[Receipt], searched: bool) -> Page {
+    let empty = if searched {
+        "No receipt has all of those words."
+    } else {
+        "No receipts yet. Each action that you approve gets one."
+    };
+    let item = |receipt: &Receipt| {
+        let mut body = Sheet::default();
+        body.bold(&when(receipt)).ours(&format!(", {}\n", outcome(receipt))).foreign(&receipt.action, 120);
         let shown = if receipt.facts.is_empty() { &receipt.values } else { &receipt.facts };
         for (_, value) in pairs(shown).take(3) {
-            sheet.ours(" ").foreign(value, 40);
+            body.ours(" ").foreign(value, 40);
         }
-        keys.push((number.to_string(), buttons::data(&Press::Receipt(receipt.id))));
+        Item { id: receipt.id, number: None, body, buttons: vec![("", "show")] }
+    };
+    Page {
+        title: "Receipts, newest first. Tap a number for its values and screenshots.".to_owned(),
+        empty: empty.to_owned(),
+        items: found.iter().map(item).collect(),
     }
-    if found.len() > SHOWN as usize {
-        sheet.ours("\n\nThere are older ones. Add words to find them, such as /receipts water");
-    }
-    Text { keyboard: keys.chunks(5).map(<[_]>::to_vec).collect(), ..sheet.text() }
 }
 
 pub fn whole(receipt: &Receipt) -> Text {

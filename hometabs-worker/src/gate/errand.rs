@@ -93,6 +93,11 @@ impl Errand {
         }
     }
 
+    /// Whether the model's history holds anything but the user's own words.
+    pub fn has_read(&self) -> bool {
+        !self.read.is_empty() || !self.read_earlier.is_empty()
+    }
+
     pub fn read_elsewhere(&mut self) {
         self.read.insert(None);
     }

@@ -1,4 +1,4 @@
-//! The tools that reach the chat and not the browser: a question, and the receipts.
+//! The tools that reach the chat and not the browser.
 
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, object};
 use serde::Deserialize;
@@ -18,21 +18,14 @@ struct Question {
     options: Vec<String>,
 }
 
-pub fn tools() -> [Tool; 2] {
+pub fn tools() -> [Tool; 1] {
     let string = json!({"type": "string"});
     let question = json!({"question": string, "options": {"type": "array", "items": string}});
-    [
-        Tool::new(
-            ASK,
-            "Asks the user a short question and waits. They tap one of the options or type. It approves nothing.",
-            object(json!({"type": "object", "properties": question, "required": ["question"]})),
-        ),
-        Tool::new(
-            "receipts",
-            "Lists the latest actions that the user approved, with their outcomes. words narrows the list.",
-            object(json!({"type": "object", "properties": {"words": string}})),
-        ),
-    ]
+    [Tool::new(
+        ASK,
+        "Asks the user a short question and waits. They tap one of the options or type. It approves nothing.",
+        object(json!({"type": "object", "properties": question, "required": ["question"]})),
+    )]
 }
 
 /// `None` if the tool is not one of these.
@@ -42,11 +35,6 @@ pub async fn call(request: &CallToolRequestParams, user: &User, steps: &Steps) -
         ASK => {
             steps.begin("Asking you");
             ask(arguments(), user).await
-        }
-        "receipts" => {
-            steps.begin("Looking at the receipts");
-            let words = arguments()["words"].as_str().unwrap_or_default().to_owned();
-            user.receipts(words).await.ok_or_else(|| "The receipts cannot be read now.".to_owned())
         }
         _ => return None,
     };

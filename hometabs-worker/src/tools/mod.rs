@@ -3,6 +3,7 @@
 mod aside;
 mod chat;
 mod code;
+mod gateway;
 mod screenshots;
 mod server;
 mod steps;
@@ -15,7 +16,7 @@ use std::{
     },
 };
 
-use hometabs_proto::worker::BrowserKind;
+use hometabs_proto::worker::{BrowserKind, Config, Offered};
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool};
 use tokio::sync::{Mutex, Notify, OnceCell};
 
@@ -31,6 +32,7 @@ use crate::{
 pub struct Toolbox {
     kind: Result<BrowserKind, String>,
     folder: PathBuf,
+    offered: Vec<Offered>,
     user: User,
     connection: OnceCell<Result<Connection, String>>,
     list_changed: Arc<Notify>,
@@ -48,10 +50,11 @@ struct Connection {
 }
 
 impl Toolbox {
-    pub fn new(kind: Result<BrowserKind, String>, folder: PathBuf, reporter: Reporter, user: User) -> Self {
+    pub fn new(config: &Config, reporter: Reporter, user: User) -> Self {
         Self {
-            kind,
-            folder,
+            kind: config.browser.clone(),
+            folder: config.folder.clone(),
+            offered: config.tools.clone(),
             code_turn: Mutex::default(),
             gate: Gate::new(user.clone()),
             user,
@@ -121,6 +124,7 @@ impl Toolbox {
 
     async fn list(&self) -> Vec<Tool> {
         let mut tools = Vec::from(chat::tools());
+        tools.extend(self.offered.iter().map(gateway::tool));
         let Ok(Connection { aside, .. }) = self.connection().await else { return tools };
         tools.extend(browser::tools());
         if let Some(aside) = aside {
@@ -137,6 +141,10 @@ impl Toolbox {
         }
         if let Some(result) = chat::call(&request, &self.user, &self.steps).await {
             return result;
+        }
+        if let Some(offered) = self.offered.iter().find(|offered| offered.name == request.name) {
+            self.steps.begin(&offered.doing);
+            return gateway::call(request, &self.user, &self.gate).await;
         }
         let result = match self.connection().await {
             Ok(Connection { aside: Some(aside), .. }) if !browser::has_tool(&request.name) => {

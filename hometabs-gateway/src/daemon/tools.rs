@@ -1,0 +1,98 @@
+//! The model's tools that the gateway answers. To add one: a row in `TOOLS`, and the method that it names.
+//!
+//! A tool's writes and messages are committed before the model hears its answer.
+
+use hometabs_proto::{
+    card::{Reply, ToolCall},
+    worker::{Offered, ToWorker},
+};
+use serde_json::Value;
+
+use super::{Daemon, effects::Act, logged};
+use crate::{conversation::ConversationId, wording};
+
+struct Tool {
+    name: &'static str,
+    /// The status message's words.
+    doing: &'static str,
+    description: &'static str,
+    /// The `properties` of its JSON schema.
+    properties: &'static str,
+    run: fn(&mut Daemon, &Call) -> Answer,
+}
+
+const TOOLS: &[Tool] = &[
+    // Every byte here is paid for on each request to the model.
+    Tool {
+        name: "receipts",
+        doing: "Looking at the receipts",
+        description: "Lists the latest actions that the user approved, with their outcomes. words narrows the list.",
+        properties: r#"{"words":{"type":"string"}}"#,
+        run: Daemon::receipts_tool,
+    },
+];
+
+/// `Text`, `Refused`, or `Confirm` with a card, after whose approval the same call comes again.
+pub type Answer = rusqlite::Result<Reply>;
+
+pub struct Call {
+    pub id: ConversationId,
+    /// Who asked for the errand.
+    pub sender: i64,
+    /// Unchecked, but for the secrets that have been taken out.
+    pub arguments: Value,
+    /// The model has read something other than the user's own words, and may have been misled.
+    pub has_read: bool,
+    /// The user has approved the card with which this call was answered before.
+    pub approved: bool,
+}
+
+impl Call {
+    /// Empty if it is missing.
+    pub fn text(&self, name: &str) -> &str {
+        self.arguments[name].as_str().unwrap_or_default().trim()
+    }
+}
+
+pub fn offered() -> Vec<Offered> {
+    let offer = |tool: &Tool| Offered {
+        name: tool.name.to_owned(),
+        doing: tool.doing.to_owned(),
+        description: tool.description.to_owned(),
+        properties: tool.properties.to_owned(),
+    };
+    TOOLS.iter().map(offer).collect()
+}
+
+impl Daemon {
+    pub(super) fn on_tool(&mut self, id: ConversationId, number: u32, call: ToolCall) {
+        let reply = match (TOOLS.iter().find(|tool| tool.name == call.name), self.scheduler.errand(id)) {
+            (Some(tool), Some(errand)) => {
+                let call = Call {
+                    id,
+                    sender: errand.request.sender,
+                    arguments: serde_json::from_str(&self.settings.scrubber.scrub(call.arguments)).unwrap_or_default(),
+                    has_read: call.has_read,
+                    approved: call.approval.is_some_and(|number| errand.has_released(number)),
+                };
+                tracing::debug!(chat = %id, call.sender, call.has_read, call.approved, "tool {}", tool.name);
+                self.stage();
+                logged((tool.run)(self, &call)).unwrap_or_else(|| Reply::Refused(wording::UNREADABLE.to_owned()))
+            }
+            _ => Reply::Refused("That tool is not available now.".to_owned()),
+        };
+        self.round.acts.push(Act::Tell(id, ToWorker::Reply { number, reply }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_schema_is_json() {
+        for tool in TOOLS {
+            assert!(serde_json::from_str::<Value>(tool.properties).is_ok_and(|it| it.is_object()), "{}", tool.name);
+        }
+    }
+}

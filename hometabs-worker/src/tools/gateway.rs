@@ -1,0 +1,38 @@
+//! The tools that the gateway offers and answers. It may want a card approved first.
+
+use hometabs_proto::{
+    card::{Outcome, Performed, Reply, ToolCall},
+    worker::Offered,
+};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, object};
+use serde_json::{Value, json};
+
+use super::error_result;
+use crate::{gate::Gate, user::User};
+
+pub fn tool(offered: &Offered) -> Tool {
+    let properties: Value = serde_json::from_str(&offered.properties).unwrap_or_default();
+    let schema = object(json!({"type": "object", "properties": properties}));
+    Tool::new(offered.name.clone(), offered.description.clone(), schema)
+}
+
+pub async fn call(request: CallToolRequestParams, user: &User, gate: &Gate) -> CallToolResult {
+    let arguments = Value::Object(request.arguments.unwrap_or_default()).to_string();
+    let has_read = gate.errand().has_read();
+    let call = ToolCall { name: request.name.into_owned(), arguments, has_read, approval: None };
+    let mut reply = user.call(call.clone(), None).await;
+    if let Reply::Confirm(card) = reply {
+        let permit = match gate.ask(*card, &[format!("{} {}", call.name, call.arguments)]).await {
+            Ok((permit, _)) => permit,
+            Err(stop) => return error_result(stop.to_string()),
+        };
+        reply = user.call(call, Some(&permit)).await;
+        let result = if matches!(reply, Reply::Text(_)) { Performed::Done } else { Performed::NotDone };
+        permit.finish(Outcome { result, detail: String::new(), screenshot: None });
+    }
+    match reply {
+        Reply::Text(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Reply::Refused(why) => error_result(why),
+        _ => error_result("Hometabs did not answer.".to_owned()),
+    }
+}
