@@ -9,6 +9,7 @@ mod claude;
 mod errand;
 pub mod gate;
 mod link;
+pub mod media;
 mod sandbox;
 mod serve;
 mod tools;

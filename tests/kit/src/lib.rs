@@ -15,6 +15,7 @@
 pub mod apps;
 pub mod fuzz;
 pub mod home;
+pub mod media;
 pub mod model;
 pub mod samples;
 mod server;

@@ -1,0 +1,42 @@
+//! Turns a file's bytes into what the model can read, judging by content and never by name.
+
+mod pdf;
+mod picture;
+mod pixels;
+mod qr;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use hometabs_proto::media::{Content, Format, Unreadable, Wanted};
+
+pub use self::picture::convert;
+use self::pixels::Kind;
+
+pub fn read(bytes: &[u8]) -> Result<Content, Unreadable> {
+    if bytes.is_empty() {
+        Err(Unreadable::Empty)
+    } else if let Some(kind) = Kind::of(bytes) {
+        picture::prepare(bytes, kind)
+    } else if pdf::is_one(bytes) {
+        pdf::check(bytes)
+    } else if is_recording(bytes) {
+        Ok(Content::Recording)
+    } else {
+        text::read(bytes).map(Content::Text)
+    }
+}
+
+fn is_recording(bytes: &[u8]) -> bool {
+    let has = |at: usize, mark: &[u8]| bytes.get(at..).is_some_and(|rest| rest.starts_with(mark));
+    // MP3 and AAC frames begin with eleven set bits, and so does the byte-order mark of UTF-16.
+    let has_frame = matches!(bytes, [0xff, 0xe0..0xfe, ..] | [b'I', b'D', b'3', 2..=4, ..]);
+    has_frame
+        || [&b"OggS\0"[..], b"fLaC", b"\x1a\x45\xdf\xa3"].iter().any(|mark| has(0, mark))
+        || (has(0, b"RIFF") && has(8, b"WAVE"))
+        || has(4, b"ftyp")
+}
+
+fn within(bytes: &[u8], megabytes: usize) -> Result<(), Unreadable> {
+    if bytes.len() > megabytes << 20 { Err(Unreadable::TooLarge { megabytes }) } else { Ok(()) }
+}

@@ -1,0 +1,182 @@
+//! The files in `samples/` were written by other programs: libheif, Pillow and pypdf.
+
+use std::io::Cursor;
+
+use encoding_rs::{GBK, SHIFT_JIS, UTF_8, WINDOWS_1251, WINDOWS_1252};
+use hometabs_testkit::{fuzz, media::pdf};
+use image::{DynamicImage, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
+
+use super::*;
+
+const HEIC: &[u8] = include_bytes!("samples/turned.heic");
+
+fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// Red on the left, and blue on the right.
+fn flag(width: u32, height: u32) -> RgbImage {
+    RgbImage::from_fn(width, height, |x, _| Rgb(if x < width / 2 { [255, 0, 0] } else { [0, 0, 255] }))
+}
+
+fn noise(width: u32, height: u32) -> RgbImage {
+    let mut image = RgbImage::new(width, height);
+    fastrand::Rng::with_seed(1).fill(&mut image);
+    image
+}
+
+/// What Claude would see, which must be a JPEG.
+fn as_jpeg(file: &[u8]) -> RgbImage {
+    let Ok(Content::Image { bytes, media_type, .. }) = read(file) else { panic!("{:?}", read(file)) };
+    assert_eq!(media_type, "image/jpeg");
+    image::load_from_memory_with_format(&bytes, ImageFormat::Jpeg).unwrap().into_rgb8()
+}
+
+#[track_caller]
+fn assert_near(found: &Rgb<u8>, wanted: [u8; 3]) {
+    assert!(found.0.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) < 30), "{found:?}");
+}
+
+#[test]
+fn small_pictures_in_claudes_formats_pass_unchanged_and_others_become_jpeg() {
+    for format in [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP] {
+        let file = saved(flag(40, 20), format);
+        let media_type = format.to_mime_type().to_owned();
+        assert_eq!(read(&file), Ok(Content::Image { bytes: file.into(), media_type, codes: Vec::new() }));
+    }
+    for format in [ImageFormat::Bmp, ImageFormat::Tiff] {
+        assert_near(as_jpeg(&saved(flag(40, 20), format)).get_pixel(35, 10), [0, 0, 255]);
+    }
+}
+
+#[test]
+fn large_pictures_are_scaled_to_1568_pixels() {
+    assert_eq!(as_jpeg(&saved(flag(20, 3136), ImageFormat::Png)).dimensions(), (10, 1568));
+    assert_eq!(as_jpeg(&saved(flag(9000, 1), ImageFormat::Png)).dimensions(), (1568, 1));
+    let wide = as_jpeg(&saved(flag(6400, 48), ImageFormat::Jpeg));
+    assert_eq!(wide.dimensions(), (1568, 12));
+    assert_near(wide.get_pixel(1500, 6), [0, 0, 255]);
+    let grey = image::GrayImage::from_pixel(3200, 16, image::Luma([90]));
+    assert_near(as_jpeg(&saved(grey, ImageFormat::Jpeg)).get_pixel(700, 4), [90; 3]);
+    let print = as_jpeg(include_bytes!("samples/progressive-cmyk.jpg"));
+    assert_near(print.get_pixel(100, 4), [255, 0, 0]);
+}
+
+#[test]
+fn pictures_are_turned_upright_once() {
+    for file in [&include_bytes!("samples/turned.jpg")[..], HEIC] {
+        let upright = as_jpeg(file);
+        assert_eq!(upright.dimensions(), (64, 128));
+        assert_near(upright.get_pixel(32, 10), [255, 0, 0]);
+    }
+}
+
+#[test]
+fn transparency_becomes_white_except_in_an_upload_that_can_keep_it() {
+    let ink = RgbaImage::from_fn(64, 16, |x, _| Rgba([0, 0, 0, if x < 32 { 255 } else { 0 }]));
+    let file = saved(ink, ImageFormat::Png);
+    assert_near(as_jpeg(&file).get_pixel(5, 5), [0; 3]);
+    assert_near(as_jpeg(&file).get_pixel(60, 5), [255; 3]);
+    let webp = convert(&file, Wanted { format: Format::Webp, max_bytes: None, max_edge: Some(32) }).unwrap();
+    assert_eq!(image::load_from_memory(&webp).unwrap().into_rgba8().get_pixel(30, 4).0[3], 0);
+}
+
+#[test]
+fn a_payment_code_is_read_from_a_slanted_photo_with_a_shadow() {
+    let text = "BCD\n002\n1\nSCT\n\nStadtwerke Münster\nDE89370400440532013000\nEUR84.20\n\n\nRechnung für Mai";
+    for bytes in [UTF_8.encode(text).0, WINDOWS_1252.encode(text).0] {
+        let code = qrcode::QrCode::new(bytes).unwrap();
+        let photo = RgbImage::from_fn(360, 360, |x, y| {
+            let [column, row] = [x * 8 + y, y * 8 + 360 - x].map(|at| (at as usize).wrapping_sub(640) / 40);
+            let is_ink = column < code.width() && row < code.width() && code[(column, row)] == qrcode::Color::Dark;
+            Rgb([((if is_ink { 60 } else { 240 }) * (540 - y) / 540) as u8; 3])
+        });
+        let Ok(Content::Image { codes, .. }) = read(&saved(photo, ImageFormat::Jpeg)) else { panic!("no picture") };
+        assert_eq!(codes, [text]);
+    }
+}
+
+#[test]
+fn an_upload_is_converted_and_shrunk_to_what_the_site_takes() {
+    let file = saved(noise(200, 100), ImageFormat::Bmp);
+    for (format, written) in [(Format::Jpeg, ImageFormat::Jpeg), (Format::Png, ImageFormat::Png)] {
+        let small = convert(&file, Wanted { format, max_bytes: Some(9000), max_edge: None }).unwrap();
+        assert!((3000..=9000).contains(&small.len()), "{}", small.len());
+        assert_eq!(image::guess_format(&small).unwrap(), written);
+    }
+    let wanted = Wanted { format: Format::Gif, max_bytes: None, max_edge: Some(32) };
+    let gif = image::load_from_memory_with_format(&convert(HEIC, wanted).unwrap(), ImageFormat::Gif).unwrap();
+    assert_eq!((gif.width(), gif.height()), (16, 32));
+    assert_eq!(convert(HEIC, Wanted { max_bytes: Some(10), ..wanted }), Err(Unreadable::CannotShrink));
+    assert_eq!(convert(&pdf(1), wanted), Err(Unreadable::NoImage));
+}
+
+#[test]
+fn text_is_read_in_the_common_encodings() {
+    let russian = "Дата;Получатель;Сумма\r\n01.05;Оплата за электричество;1200\r\n";
+    let saved_as = [
+        (UTF_8, russian),
+        (UTF_8, "BMW;P1;12\n"),
+        (UTF_8, "<!doctype html><title>Not found</title>"),
+        (WINDOWS_1251, russian),
+        (WINDOWS_1252, "Empfänger;Betrag\nBäckerei Müller;12,50 €\n"),
+        (SHIFT_JIS, "日付,内容,金額\n五月一日,電気料金のお支払い,1200\n"),
+        (GBK, "日期,交易说明,金额\n五月一日,支付本月的电费和水费,1200\n"),
+    ];
+    for (encoding, text) in saved_as {
+        assert_eq!(read(&encoding.encode(text).0), Ok(Content::Text(text.to_owned())));
+    }
+    for marked in [format!("\u{feff}{russian}"), russian.to_owned()] {
+        let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [little, big, marked.into_bytes()] {
+            assert_eq!(read(&bytes), Ok(Content::Text(russian.to_owned())));
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_with_its_cause() {
+    assert_eq!(read(&pdf(100)), Ok(Content::Pdf { pages: 100 }));
+    let half = |file: Vec<u8>| file[..file.len() / 2].to_vec();
+    let mut huge = saved(flag(8, 8), ImageFormat::Bmp);
+    huge[18..26].copy_from_slice(&[20_000_u32.to_le_bytes(); 2].concat());
+    let cases = [
+        (Vec::new(), "empty"),
+        (b" \r\n".to_vec(), "empty"),
+        (noise(40, 40).into_raw(), "not a picture, a PDF"),
+        (vec![0; 100], "not a picture, a PDF"),
+        (vec![b'a'; 11 << 20], "10 MB"),
+        (half(saved(noise(64, 64), ImageFormat::Jpeg)), "incomplete JPEG"),
+        (half(saved(noise(3200, 32), ImageFormat::Jpeg)), "incomplete JPEG"),
+        (half(saved(noise(64, 64), ImageFormat::Png)), "incomplete PNG"),
+        (half(HEIC.to_vec()), "incomplete HEIC"),
+        (b"\0\0\0\x1cftypavif\0\0\0\0avifmif1miaf".to_vec(), "AVIF"),
+        (huge, "120 megapixels"),
+        (pdf(101), "101 pages"),
+        (pdf(1)[..40].to_vec(), "incomplete PDF"),
+        (include_bytes!("samples/encrypted.pdf").to_vec(), "encrypted"),
+    ];
+    for (file, cause) in cases {
+        let refusal = read(&file).expect_err(cause).to_string();
+        assert!(refusal.contains(cause), "{refusal}, not {cause}");
+    }
+}
+
+#[test]
+fn fuzz_a_damaged_picture_is_refused_or_comes_out_whole() {
+    let formats = [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP];
+    let samples = formats.map(|format| saved(flag(16, 16), format));
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..fuzz::rounds(200) {
+        let mut file = samples[random.usize(..samples.len())].clone();
+        let at = random.usize(file.len() / 2..file.len());
+        file[at] = random.u8(..);
+        if let Ok(Content::Image { bytes, media_type, .. }) = read(&file) {
+            let format = ImageFormat::from_mime_type(media_type).unwrap();
+            assert!(image::load_from_memory_with_format(&bytes, format).is_ok());
+        }
+    }
+}
