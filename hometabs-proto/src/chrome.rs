@@ -157,7 +157,8 @@ pub enum Input {
     },
     Drag {
         from: Point,
-        to: Point,
+        /// Straight lines join these, and the last is where it lets go.
+        through: Vec<Point>,
     },
     /// A key by its DOM name (`Enter`, `a`), with `Control`, `Shift`, `Alt` or `Meta` held.
     Key {

@@ -153,7 +153,7 @@ fn dump_chrome(lines: &mut String) {
     let inputs = vec![
         Input::Move(at),
         Input::Click { at, count: 2, right: false },
-        Input::Drag { from: at, to: at },
+        Input::Drag { from: at, through: vec![at] },
         Input::Key { key: text(), held: vec![text()] },
         Input::Text(text()),
     ];

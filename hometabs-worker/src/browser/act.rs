@@ -106,7 +106,7 @@ impl Session {
                 self.clear_move("Point at something").await?;
                 self.send(&resolved.target, vec![Input::Move(resolved.point)], true, None).await
             }
-            Step::Drag { from, to } => {
+            Step::Drag { from, via, to } => {
                 let mut source = self.resolve_spot(from, Purpose::Hover).await?;
                 let mut onto = String::new();
                 let to = match to {
@@ -130,7 +130,9 @@ impl Session {
                 if source.point != start {
                     return Err("The page moved while the user was being asked, so nothing was dragged".into());
                 }
-                self.send(&source.target, vec![Input::Drag { from: source.point, to }], true, None).await
+                let via = via.iter().map(|by| Point { x: start.x + by.x, y: start.y + by.y });
+                let through = via.chain([to]).collect();
+                self.send(&source.target, vec![Input::Drag { from: start, through }], true, None).await
             }
             Step::Type { target: Some(target), text } => {
                 let resolved = self.resolve(target, Purpose::Type, None).await?;

@@ -19,7 +19,7 @@ scroll: up, down, top or bottom (the default, which loads more); ref picks the b
 open: a web address.
 wait: words to wait for, or seconds; with none, the next change.
 accept, dismiss: answer a confirm or prompt dialog; a prompt's reply.
-drag: the ref to drop on, dx,dy, or \"x,y to x,y\".";
+drag: the ref to drop on, dx,dy, or \"x,y to x,y to …\".";
 
 pub fn tools() -> Vec<Tool> {
     let text = json!({ "type": "string" });

@@ -11,6 +11,7 @@ use super::{address, keys};
 
 pub const MAX_STEPS: usize = 50;
 const MAX_TEXT_BYTES: usize = 100_000;
+const MAX_DRAG_POINTS: usize = 200;
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
 pub const VERBS: [&str; 16] = [
@@ -55,6 +56,8 @@ pub enum Step {
     Hover(Spot),
     Drag {
         from: Spot,
+        /// The points in between, as distances from the first.
+        via: Vec<Point>,
         to: Drop,
     },
     /// Without a target, at the caret.
@@ -200,19 +203,18 @@ fn point(text: &str) -> Option<Point> {
 }
 
 fn drag(target: Option<String>, text: &str) -> Result<Step, String> {
-    let on = |target| Spot::On { target, offset: None };
-    let two_points = text.split_once(" to ").and_then(|(from, to)| Some((point(from)?, point(to)?)));
-    match (target, two_points) {
-        (Some(target), None) => {
-            Ok(Step::Drag { from: on(target), to: point(text).map_or(Drop::On(on(text.to_owned())), Drop::By) })
-        }
-        (Some(target), Some((from, to))) => Ok(Step::Drag {
-            from: Spot::On { target: target.clone(), offset: Some(from) },
-            to: Drop::On(Spot::On { target, offset: Some(to) }),
-        }),
-        (None, Some((from, to))) => Ok(Step::Drag { from: Spot::At(from), to: Drop::On(Spot::At(to)) }),
-        (None, None) => Err("drag needs a ref, or \"x,y to x,y\" in text".to_owned()),
+    let path: Vec<_> = text.split(" to ").map(point).collect::<Option<_>>().unwrap_or_default();
+    if path.len() > MAX_DRAG_POINTS {
+        return Err(format!("a drag has at most {MAX_DRAG_POINTS} points"));
     }
+    if let [from, via @ .., to] = &path[..] {
+        let spot = |at: Point| target.clone().map_or(Spot::At(at), |target| Spot::On { target, offset: Some(at) });
+        let via = via.iter().map(|at| Point { x: at.x - from.x, y: at.y - from.y }).collect();
+        return Ok(Step::Drag { from: spot(*from), via, to: Drop::On(spot(*to)) });
+    }
+    let on = |target| Spot::On { target, offset: None };
+    let from = on(target.ok_or("drag needs a ref, or \"x,y to x,y\" in text")?);
+    Ok(Step::Drag { from, via: Vec::new(), to: point(text).map_or(Drop::On(on(text.to_owned())), Drop::By) })
 }
 
 /// A larger number is more likely a year or an order than a number of seconds.

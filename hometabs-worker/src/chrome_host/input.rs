@@ -10,7 +10,7 @@ use crate::browser::keys;
 type Event = (&'static str, Value);
 
 /// Pages tell a drag from a click by the moves in between.
-const DRAG_MOVES: u8 = 8;
+const DRAG_MOVES: usize = 8;
 
 impl Page {
     pub async fn input(&self, inputs: Vec<Input>) -> Result<(), Fault> {
@@ -18,7 +18,7 @@ impl Page {
         let sent = async {
             for input in inputs {
                 match input {
-                    Input::Drag { from, to } => self.drag(from, to).await?,
+                    Input::Drag { from, through } => self.drag(from, &through).await?,
                     Input::Move(at) => self.dispatch(vec![mouse("mouseMoved", at, "none", 0)]).await?,
                     Input::Click { at, count, right } => self.dispatch(click(at, count, right)).await?,
                     Input::Key { key, held } => self.dispatch(key_press(&key, &held)).await?,
@@ -39,7 +39,7 @@ impl Page {
         try_join_all(events.into_iter().map(|(method, params)| self.send(method, params))).await.map(drop)
     }
 
-    async fn drag(&self, from: Point, to: Point) -> Result<(), Fault> {
+    async fn drag(&self, from: Point, through: &[Point]) -> Result<(), Fault> {
         // The system would otherwise take over an HTML drag, and follow the real pointer.
         let intercept = |enabled: bool| ("Input.setInterceptDrags", json!({ "enabled": enabled }));
         self.change(|owned| owned.dragged = None);
@@ -49,10 +49,14 @@ impl Page {
             mouse("mousePressed", from, "left", 1),
         ])
         .await?;
-        for step in 1..=DRAG_MOVES {
-            let share = f64::from(step) / f64::from(DRAG_MOVES);
-            let at = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
-            self.dispatch(vec![mouse("mouseMoved", at, "left", 0)]).await?;
+        let (mut to, moves) = (from, DRAG_MOVES.div_ceil(through.len().max(1)));
+        for &next in through {
+            let from = std::mem::replace(&mut to, next);
+            for step in 1..=moves {
+                let share = step as f64 / moves as f64;
+                let at = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+                self.dispatch(vec![mouse("mouseMoved", at, "left", 0)]).await?;
+            }
         }
         if let Some(data) = self.read(|owned| owned.dragged.clone()).flatten() {
             for kind in ["dragEnter", "dragOver", "drop"] {

@@ -11,6 +11,7 @@ super::tasks!(
     click_link,
     click_menu,
     click_option,
+    click_pie,
     click_tab_2,
     email_inbox_reply,
     email_inbox_delete,
@@ -71,6 +72,13 @@ async fn click_menu(task: &mut Task) {
 async fn click_option(task: &mut Task) {
     let option = task.reference("radio", &task.between("Select ", " and click"));
     task.submit(&[["check", &option, ""]]).await;
+}
+
+/// An animated menu in SVG.
+async fn click_pie(task: &mut Task) {
+    let item = task.quoted(0);
+    task.click("+").await;
+    click_words(task, &item).await;
 }
 
 /// Words that do not look clickable are in the instruction too. The tool then refuses, and offers a ref for each.

@@ -58,7 +58,8 @@ impl Suite {
     async fn solve(&mut self, name: &str, solution: impl AsyncFn(&mut Task)) {
         let name = name.replace('_', "-");
         let seeds = std::env::var("MINIWOB_SEEDS").map_or(2, |seeds| seeds.parse().expect("MINIWOB_SEEDS is a number"));
-        for seed in 1..=seeds {
+        // The pie's first episode asks for the item that is already selected, which no mouse can click (docs/browser.md).
+        for seed in (1 + u32::from(name == "click-pie")..).take(seeds) {
             let episode = format!("{name}-{seed}");
             let attempt = async {
                 self.task.start(&self.pages.url(&format!("/miniwob/{name}.html?seed={seed}"))).await;

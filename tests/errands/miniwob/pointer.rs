@@ -9,6 +9,7 @@ super::tasks!(
     circle_center,
     drag_box,
     drag_items,
+    draw_circle,
     draw_line,
     grid_coordinate,
     resize_textarea,
@@ -42,6 +43,17 @@ async fn drag_items(task: &mut Task) {
         position => numbers(position)[0] as usize - 1,
     };
     task.steps(&[["drag", &items[from], &items[to]]]).await;
+}
+
+async fn draw_circle(task: &mut Task) {
+    let screenshot = task.screenshot().await;
+    let [left, top, right, bottom] =
+        bounds(&screenshot, 52..176, |[red, green, blue]| green > red.max(blue).saturating_add(50));
+    let (x, y) = (f64::from(left.midpoint(right)), f64::from(top.midpoint(bottom)));
+    let angles = (0..=16).map(|step| f64::from(step) * std::f64::consts::TAU / 16.0);
+    let path: Vec<_> =
+        angles.map(|angle| format!("{:.0},{:.0}", x + 20.0 * angle.cos(), y + 20.0 * angle.sin())).collect();
+    task.submit(&[["drag", "", &path.join(" to ")]]).await;
 }
 
 async fn draw_line(task: &mut Task) {

@@ -205,7 +205,8 @@ class AsideTab {
         if (Drag) {
           await this.attend("mouse.move", () => mouse.move(Drag.from.x, Drag.from.y));
           await this.attend("mouse.down", () => mouse.down());
-          await this.attend("mouse.move", () => mouse.move(Drag.to.x, Drag.to.y, { steps: 8 }));
+          const steps = Math.ceil(8 / Drag.through.length);
+          for (const { x, y } of Drag.through) await this.attend("mouse.move", () => mouse.move(x, y, { steps }));
           await this.attend("mouse.up", () => mouse.up());
         }
       }
