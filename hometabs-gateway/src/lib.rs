@@ -7,6 +7,7 @@ mod children;
 pub mod control;
 mod conversation;
 mod daemon;
+mod folder;
 mod home;
 mod intake;
 mod logging;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::worker::Picture;
+use crate::{files::Attachment, worker::Picture};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Approval {
@@ -17,7 +17,7 @@ pub enum Approval {
 pub enum Ask {
     /// Answered by `Approved`, `Granted`, `Denied` or `Undelivered`. Silence ends the worker instead.
     Approval(Box<Card>),
-    /// Answered by `Text` or `Undelivered`.
+    /// Answered by `Text`, `Files` or `Undelivered`.
     Question { text: String, options: Vec<String> },
     /// Answered at once, by `Text`, `Refused` or `Confirm`.
     Tool(ToolCall),
@@ -44,6 +44,11 @@ pub enum Reply {
     Denied,
     Undelivered,
     Text(String),
+    /// An answer that came with files, which its text names.
+    Files {
+        text: String,
+        attachments: Vec<Attachment>,
+    },
     /// The tool did nothing, and this is why.
     Refused(String),
     /// The tool needs this card approved, and is then to be called again.

@@ -7,6 +7,7 @@ pub mod card;
 pub mod chrome;
 mod codec;
 pub mod control;
+pub mod files;
 pub mod media;
 pub mod worker;
 

@@ -6,7 +6,10 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::card::{Approval, Ask, Outcome, Reply};
+use crate::{
+    card::{Approval, Ask, Outcome, Reply},
+    files::Attachment,
+};
 
 /// How often a worker that is running an errand sends [`FromWorker::Alive`].
 pub const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -16,11 +19,19 @@ pub enum ToWorker {
     /// Always first. Answered by `Ready` or `Fatal`.
     Start(Box<Config>),
     /// One at a time. Answered by `Answered`, `Failed` or `Fatal`.
-    Errand { prompt: String },
+    Errand(Errand),
     /// To the [`FromWorker::Ask`] of that number.
     Reply { number: u32, reply: Reply },
     /// The user has changed the mode.
     Approval(Approval),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Errand {
+    /// It names each attachment, in quotation marks, where that was sent.
+    pub prompt: String,
+    /// In the order sent.
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Write};
 
 use bytes::{BufMut, BytesMut};
-use hometabs_proto::{Codec, FrameError, MAX_FRAME_BYTES, VERSION, card::*, control::*, worker::*};
+use hometabs_proto::{Codec, FrameError, MAX_FRAME_BYTES, VERSION, card::*, control::*, files::*, worker::*};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio_util::codec::{Decoder, Encoder};
 use uuid::Uuid;
@@ -48,7 +48,13 @@ fn orders() -> Vec<ToWorker> {
     let of_tools = [Reply::Refused("r".into()), Reply::Confirm(Box::default())];
     let replies = replies.into_iter().chain(of_tools).map(|reply| ToWorker::Reply { number: 1, reply });
     let modes = [Approval::All, Approval::Commits, Approval::Off].map(ToWorker::Approval);
-    starts.into_iter().chain([ToWorker::Errand { prompt: "hé".into() }]).chain(replies).chain(modes).collect()
+    let attachments = vec![Attachment { name: "é.pdf".into(), kind: Kind::Document, size: Size(300), quoted: true }];
+    starts
+        .into_iter()
+        .chain([ToWorker::Errand(Errand { prompt: "hé".into(), attachments })])
+        .chain(replies)
+        .chain(modes)
+        .collect()
 }
 
 fn reports() -> Vec<FromWorker> {
@@ -242,7 +248,7 @@ fn a_frame_over_the_cap_is_refused_from_its_header_and_never_sent() {
     header.put_u16(VERSION);
     header.put_u32(MAX_FRAME_BYTES as u32 + 1);
     assert!(matches!(decode::<FromWorker>(&mut header), Err(FrameError::TooLarge { .. })));
-    let huge = ToWorker::Errand { prompt: "x".repeat(MAX_FRAME_BYTES) };
+    let huge = ToWorker::Errand(Errand { prompt: "x".repeat(MAX_FRAME_BYTES), ..Errand::default() });
     let sent = Codec::<(), _>::default().encode(huge, &mut BytesMut::new());
     assert!(matches!(sent, Err(FrameError::TooLarge { .. })));
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use futures_util::StreamExt;
 use hometabs_proto::{
     FrameError,
-    worker::{Config, Failure, FromWorker, HEARTBEAT, ToWorker},
+    worker::{Config, Errand, Failure, FromWorker, HEARTBEAT, ToWorker},
 };
 use tokio::sync::mpsc;
 use tracing::Level;
@@ -47,10 +47,10 @@ pub async fn run() -> anyhow::Result<()> {
 }
 
 /// Returns when the gateway is gone, which must be noticed in the middle of an errand too.
-async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<String>, user: &User) -> anyhow::Result<()> {
+async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &User) -> anyhow::Result<()> {
     while let Some(Ok(order)) = orders.next().await {
         match order {
-            ToWorker::Errand { prompt } => prompts.send(prompt).await?,
+            ToWorker::Errand(errand) => prompts.send(errand).await?,
             ToWorker::Reply { number, reply } => user.hear(number, reply),
             ToWorker::Approval(approval) => user.set_approval(approval),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
@@ -63,7 +63,7 @@ async fn work(
     config: Config,
     reporter: &Reporter,
     user: User,
-    mut prompts: mpsc::Receiver<String>,
+    mut prompts: mpsc::Receiver<Errand>,
 ) -> Result<Infallible, Failure> {
     sandbox::enter(&config)?;
     let toolbox = Arc::new(Toolbox::new(&config, reporter.clone(), user));
@@ -73,11 +73,11 @@ async fn work(
         let mut runner = runner?;
         reporter.send(FromWorker::Ready { models: runner.models(), browser_problem });
         loop {
-            let prompt = tokio::select! {
-                Some(prompt) = prompts.recv() => prompt,
+            let errand = tokio::select! {
+                Some(errand) = prompts.recv() => errand,
                 failure = runner.idle() => return Err(failure),
             };
-            reporter.send(with_heartbeat(reporter, runner.run(prompt)).await?);
+            reporter.send(with_heartbeat(reporter, runner.run(errand)).await?);
         }
     };
     // From the start: a worker that was handed a dying browser must fail before it is given an errand.

@@ -87,7 +87,7 @@ impl User {
     }
 
     async fn ask_for_text(&self, ask: Ask) -> Option<String> {
-        if let (_, Reply::Text(text)) = self.ask(ask).await { Some(text) } else { None }
+        if let (_, Reply::Text(text) | Reply::Files { text, .. }) = self.ask(ask).await { Some(text) } else { None }
     }
 
     /// Dropping the future takes the card down.

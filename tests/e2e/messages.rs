@@ -62,10 +62,7 @@ async fn the_captions_of_an_album_are_one_errand() {
     home.exchange(&ana, "I'll send the receipts", "Go ahead.").await;
 
     for caption in ["Monday's", "Tuesday's", "Friday's"] {
-        let photo = json!([{"file_id": caption, "file_unique_id": caption, "width": 90, "height": 90}]);
-        ana.sends(
-            ana.compose("").with("photo", photo).with("caption", json!(caption)).with("media_group_id", json!("1")),
-        );
+        ana.sends(ana.compose_file("photo", "", caption, caption).with("media_group_id", json!("1")));
         home.telegram.all_acknowledged().await;
     }
 

@@ -137,11 +137,13 @@ async fn a_false_image_and_a_bare_photo_put_no_bad_block_in_the_history() {
     home.telegram.store_file("scan", "<html>Not a picture</html>");
     let file = json!({"file_id": "scan", "file_unique_id": "scan", "file_name": "scan.jpg", "mime_type": "image/jpeg"});
     ana.sends(ana.compose("").with("document", file));
-    ana.hears("can only read text").await;
+    home.model.is_asked("scan.jpg").await.answers("That is no picture.");
+    ana.hears("That is no picture.").await;
     let photo = json!([{"file_id": "scan", "file_unique_id": "scan", "width": 90, "height": 90}]);
     ana.sends(ana.compose("").with("photo", photo));
-    ana.hears("can only read text").await;
+    home.model.is_asked("photo-").await.answers("Nor is that.");
+    ana.hears("Nor is that.").await;
 
-    let history = works_and_ran_nothing_else(&home, &ana).await.body["messages"].to_string();
+    let history = home.exchange(&ana, "hi", "Hello.").await.body["messages"].to_string();
     assert!(!history.contains(r#""type":"image""#) && !history.contains(r#""text":"""#), "{history}");
 }

@@ -100,7 +100,7 @@ async fn listen<Sent: Future<Output = ()>>(
     loop {
         let frame = tokio::select! {
             Some(order) = orders.recv() => {
-                if matches!(order, ToWorker::Start(_) | ToWorker::Errand { .. }) {
+                if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_)) {
                     (busy, missed, frames) = (true, 0, 0);
                 }
                 // A failed write is not the whole story: the worker's last words may still be there to read.

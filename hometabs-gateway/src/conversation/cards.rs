@@ -4,6 +4,7 @@
 //! closes its card as a no, and makes an action without an outcome *unknown*.
 
 use hometabs_proto::card::{Card, Outcome as ActionOutcome, Performed, Reply};
+use hometabs_proto::files::Attachment;
 
 use super::{
     Effect, MINUTE, Millis, Mishap, Notice, Outcome, Request, Thread,
@@ -169,7 +170,7 @@ impl Conversation {
                 Outcome::Denied
             }
             (Prompt::Question { options, .. }, Pick::Option(index)) if index < options.len() => {
-                self.answer(options[index].clone(), now);
+                self.answer(options[index].clone(), Vec::new(), now);
                 Outcome::Answered
             }
             (Prompt::Approval(_) | Prompt::Question { .. }, _) => Outcome::Closed,
@@ -210,19 +211,23 @@ impl Conversation {
         let answers =
             |request: &Request| request.id > card && request.sender == asker && request.asked_at + MINUTE > since;
         if let Some(request) = self.queue.take(answers, now, &mut self.effects) {
-            self.answer(request.prompt, now);
+            self.answer(request.prompt, request.files.kept, now);
         }
     }
 
-    fn answer(&mut self, answer: String, now: Millis) {
+    fn answer(&mut self, answer: String, attachments: Vec<Attachment>, now: Millis) {
         let Some(waiting) = self.stop_waiting(|_| true, now) else { return };
         // Kept with the request, so that Continue has it after a crash.
         if let (Some(errand), Prompt::Question { text, .. }) = (&mut self.errand, &waiting.prompt) {
             let question = text.split_whitespace().collect::<Vec<_>>().join(" ");
             errand.request.prompt += &format!("\n\n[You asked, and the user answered below]\n> {question}\n{answer}");
+            errand.request.files.kept.extend(attachments.iter().cloned());
             self.effects.push(Effect::SaveRequest(errand.request.clone()));
         }
-        self.resolve(&waiting, CardState::Answered(answer.clone()), Reply::Text(answer));
+        let state = CardState::Answered(answer.clone());
+        let reply =
+            if attachments.is_empty() { Reply::Text(answer) } else { Reply::Files { text: answer, attachments } };
+        self.resolve(&waiting, state, reply);
     }
 
     fn resolve(&mut self, waiting: &Waiting, state: CardState, reply: Reply) {

@@ -19,6 +19,8 @@ pub struct Conversation {
     pub worker: Worker,
     pub queue: Queue,
     pub errand: Option<Errand>,
+    /// The request whose files are on their way.
+    pub fetching: Option<i64>,
     last_message_id: i64,
     shown: Option<Progress>,
     /// The request that was last told to wait for a free worker.
@@ -99,6 +101,7 @@ impl Conversation {
                 self.worker.enter(Phase::Ready { browser_problem }, now);
             }
             Event::Card(event) => self.on_card(event, now),
+            Event::Fetched(fetched) => self.on_fetched(fetched, now),
             Event::WorkerLost(mishap) => self.lose_worker(mishap, now),
             Event::WorkerReady { .. } => self.lose_worker(Mishap::WorkerGarbled, now),
             Event::Step(_)
@@ -254,7 +257,8 @@ impl Conversation {
         let prompt = briefing(&request, &self.thread, browser_problem.is_some());
         self.effects.extend(browser_problem.map(|problem| Effect::Say(Notice::NoBrowser { problem })));
         self.save(Thread { unfinished: true, used_at: now, ..self.thread.clone() });
-        self.effects.extend([Effect::SaveRequest(request.clone()), Effect::Run { prompt }]);
+        let attachments = request.files.kept.clone();
+        self.effects.extend([Effect::SaveRequest(request.clone()), Effect::Run { prompt, attachments }]);
         self.errand = Some(Errand::new(request, now));
     }
 
@@ -270,6 +274,7 @@ impl Conversation {
 
     pub fn sift(&mut self, now: Millis) {
         self.queue.sift(now, &mut self.effects);
+        self.fetch_next(now);
         self.take_typed_answer(now);
     }
 
@@ -291,7 +296,7 @@ impl Conversation {
     /// Tells the user what this round changed.
     pub fn report(&mut self, now: Millis) {
         // What is still arriving may be the answer to a question.
-        if self.question().is_none() || self.queue.open_until(now).is_none() {
+        if self.question().is_none() || (self.queue.open_until(now).is_none() && self.fetching.is_none()) {
             self.queue.announce(self.errand.is_some(), &mut self.effects);
         }
         let progress = self.progress(now);
@@ -308,7 +313,10 @@ impl Conversation {
                 step: errand.step.clone(),
                 waits_for_user: errand.waiting.is_some(),
             }),
-            None => self.waiting(now).map(|request| Progress { errand: request.id, step: None, waits_for_user: false }),
+            None => {
+                let next = self.waiting(now).map(|request| request.id).or(self.fetching);
+                next.map(|errand| Progress { errand, step: None, waits_for_user: false })
+            }
         }
     }
 

@@ -9,6 +9,7 @@
 mod briefing;
 mod cards;
 mod chat;
+mod files;
 mod queue;
 mod scheduler;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod worker;
 pub use self::{
     cards::{CARD_LIFE, CardEffect, CardEvent, CardState, Pick, Prompt, action_name},
     chat::Snapshot,
+    files::{Arrival, Fetch, Fetched, Files, Incoming},
     queue::{MAX_KEPT, MAX_QUEUED},
     scheduler::{Effects, MAX_WORKERS, Scheduler},
     vocabulary::*,

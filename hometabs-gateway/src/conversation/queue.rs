@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Effect, Message, Millis, Notice, Outcome, Request, SECOND, STALE_AFTER, Shape, Stage};
+use super::{Effect, Files, Message, Millis, Notice, Outcome, Request, SECOND, STALE_AFTER, Shape, Stage};
 
 pub const MAX_QUEUED: usize = 100;
 /// With those that wait for a button.
@@ -65,7 +65,7 @@ impl Queue {
     }
 
     pub fn push(&mut self, message: Message, now: Millis, effects: &mut Vec<Effect>) {
-        let Message { id: message_id, sender, sent_at, prompt, summary, shape } = message;
+        let Message { id: message_id, sender, sent_at, prompt, summary, shape, files } = message;
         let tail = self.tail.take().filter(|tail| tail.sender == sender && tail.is_followed_by(&shape, sent_at, now));
         let joined = tail.as_ref().zip(self.line.back_mut());
         let request =
@@ -78,6 +78,7 @@ impl Queue {
                     };
                     request.prompt += &prompt;
                     request.message_id = message_id;
+                    request.files.add(files);
                     if request.summary.is_empty() {
                         request.summary = summary;
                     }
@@ -90,8 +91,18 @@ impl Queue {
                         return;
                     }
                     let id = self.next_id(now);
-                    let request =
-                        Request { id, sender, message_id, asked_at: sent_at, prompt, summary, continued: false, stage };
+                    let files = Files { pending: files, kept: Vec::new() };
+                    let request = Request {
+                        id,
+                        sender,
+                        message_id,
+                        asked_at: sent_at,
+                        prompt,
+                        summary,
+                        continued: false,
+                        stage,
+                        files,
+                    };
                     self.line.push_back(request.clone());
                     request
                 }
@@ -121,7 +132,26 @@ impl Queue {
 
     /// The request that runs next, if it is whole.
     pub fn head(&self, now: Millis) -> Option<&Request> {
-        self.line.front().filter(|request| request.stage == Stage::Queued && !self.is_open(request, now))
+        self.line.front().filter(|request| request.stage == Stage::Queued && self.is_whole(request, now))
+    }
+
+    fn is_whole(&self, request: &Request, now: Millis) -> bool {
+        request.files.pending.is_empty() && !self.is_open(request, now)
+    }
+
+    /// The first request that lacks only its files.
+    pub fn unfetched(&self, now: Millis) -> Option<&Request> {
+        let lacks = |request: &&Request| request.stage == Stage::Queued && !request.files.pending.is_empty();
+        self.line.iter().find(lacks).filter(|request| !self.is_open(request, now))
+    }
+
+    pub fn remove(&mut self, id: i64) -> Option<Request> {
+        self.line.remove(self.line.iter().position(|request| request.id == id)?)
+    }
+
+    /// In the order of arrival.
+    pub fn insert(&mut self, request: Request) {
+        self.line.insert(self.line.partition_point(|queued| queued.id < request.id), request);
     }
 
     pub fn pop(&mut self, now: Millis) -> Option<Request> {
@@ -129,14 +159,14 @@ impl Queue {
         self.line.pop_front()
     }
 
-    /// Removes the first whole request that is `wanted`.
+    /// Removes the first request that is `wanted`, once it is whole.
     pub fn take(
         &mut self,
         wanted: impl Fn(&Request) -> bool,
         now: Millis,
         effects: &mut Vec<Effect>,
     ) -> Option<Request> {
-        let index = self.line.iter().position(|request| wanted(request) && !self.is_open(request, now))?;
+        let index = self.line.iter().position(wanted).filter(|index| self.is_whole(&self.line[*index], now))?;
         self.line.remove(index).inspect(|request| effects.push(Effect::ForgetRequest { id: request.id }))
     }
 
@@ -162,7 +192,10 @@ impl Queue {
     /// Takes out of the line what will not run by itself, and says so. All late requests share one card.
     pub fn sift(&mut self, now: Millis, effects: &mut Vec<Effect>) {
         let (mut late, mut wordless) = (Vec::new(), false);
-        for request in std::mem::take(&mut self.line) {
+        for mut request in std::mem::take(&mut self.line) {
+            if request.summary.is_empty() && !self.is_open(&request, now) {
+                request.summary = request.files.summary();
+            }
             if request.summary.is_empty() && !self.is_open(&request, now) {
                 effects.push(Effect::ForgetRequest { id: request.id });
                 wordless = true;
@@ -201,7 +234,7 @@ impl Queue {
         let on_card =
             |request: &mut Request| [Stage::Offered { card }, Stage::CutOff { card }].contains(&request.stage);
         let mut outcome = Outcome::Expired;
-        for request in self.parked.extract_if(.., on_card) {
+        for request in self.parked.extract_if(.., on_card).collect::<Vec<_>>() {
             let cut_off = request.stage == Stage::CutOff { card };
             if accept {
                 outcome = if cut_off { Outcome::Continuing } else { Outcome::Running };
@@ -209,7 +242,7 @@ impl Queue {
                 let request = Request { stage: Stage::Queued, asked_at: now, continued, ..request };
                 effects.push(Effect::SaveRequest(request.clone()));
                 self.told = self.told.max(request.id);
-                self.line.insert(self.line.partition_point(|queued| queued.id < request.id), request);
+                self.insert(request);
             } else {
                 outcome = if cut_off { Outcome::Dropped } else { Outcome::Skipped };
                 effects.push(Effect::ForgetRequest { id: request.id });

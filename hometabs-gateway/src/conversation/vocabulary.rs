@@ -2,9 +2,12 @@
 
 use std::fmt;
 
-use hometabs_proto::worker::{Bookmark, Failure, Picture, Repair};
+use hometabs_proto::{
+    files::Attachment,
+    worker::{Bookmark, Failure, Picture, Repair},
+};
 
-use super::{CardEffect, CardEvent, Pick};
+use super::{Arrival, CardEffect, CardEvent, Fetch, Fetched, Files, Incoming, Pick};
 
 /// Wall-clock time since 1970, or a span of it. Unlike a monotonic clock, it runs on while the computer sleeps.
 pub type Millis = i64;
@@ -42,6 +45,7 @@ pub struct Message {
     /// Its first words. Empty for a message without any, such as a bare photo.
     pub summary: String,
     pub shape: Shape,
+    pub files: Vec<Incoming>,
 }
 
 /// The ways in which Telegram sends one thing as several messages.
@@ -72,6 +76,7 @@ pub struct Request {
     /// An earlier run was cut off.
     pub continued: bool,
     pub stage: Stage,
+    pub files: Files,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -152,6 +157,7 @@ pub enum Event {
     Failed(Failure),
     WorkerLost(Mishap),
     Card(CardEvent),
+    Fetched(Fetched),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -196,10 +202,13 @@ pub enum Effect {
     KillWorker,
     Run {
         prompt: String,
+        attachments: Vec<Attachment>,
     },
     Show(Option<Progress>),
     Settle(Tap, Outcome),
     Card(CardEffect),
+    /// Takes the place of the last one. Answered by [`Event::Fetched`].
+    Fetch(Option<Fetch>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -215,6 +224,7 @@ pub enum Notice {
     WaitingForWorker,
     QueueFull { count: usize, first: String },
     NoWords,
+    File(Incoming, Arrival),
     UseTheButtons,
     OutcomeUnknown { action: String },
     Stopped { was_running: bool, dropped: usize },

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hometabs_proto::{control::ControlReply, worker::ToWorker};
+use hometabs_proto::{
+    control::ControlReply,
+    worker::{Errand, ToWorker},
+};
 use tokio::sync::oneshot;
 
 use super::{Daemon, now};
@@ -31,7 +34,7 @@ pub struct Round {
 
 /// What must wait for the commit.
 pub enum Act {
-    Run(ConversationId, String),
+    Run(ConversationId, Errand),
     Tell(ConversationId, ToWorker),
     Show(ConversationId, Option<Progress>),
     Settle { chat: i64, tap: Tap, toast: &'static str, after: AfterTap },
@@ -118,7 +121,10 @@ impl Daemon {
                     failed_starts.extend(started.err().map(|event| (id, event)));
                 }
                 Effect::KillWorker => self.children.kill(id),
-                Effect::Run { prompt } => self.round.acts.push(Act::Run(id, prompt)),
+                Effect::Run { prompt, attachments } => {
+                    self.round.acts.push(Act::Run(id, Errand { prompt, attachments }))
+                }
+                Effect::Fetch(fetch) => self.fetch(id, fetch),
                 Effect::Show(progress) => self.round.acts.push(Act::Show(id, progress)),
                 Effect::Card(effect) => self.absorb_card(id, effect),
                 Effect::Settle(tap, outcome) => self.settle(id.chat, tap, outcome),
@@ -146,9 +152,9 @@ impl Daemon {
 
     fn act(&mut self, act: Act) {
         match act {
-            Act::Run(id, prompt) => {
+            Act::Run(id, errand) => {
                 tracing::info!(chat = %id, "errand started");
-                self.children.tell(id, ToWorker::Errand { prompt });
+                self.children.tell(id, ToWorker::Errand(errand));
             }
             Act::Tell(id, order) => self.children.tell(id, order),
             Act::Show(id, None) => self.courier.hide(id),

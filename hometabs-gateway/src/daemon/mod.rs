@@ -7,6 +7,7 @@ mod cards;
 mod commands;
 mod control;
 mod effects;
+mod files;
 mod lists;
 mod tools;
 mod updates;
@@ -22,7 +23,7 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use self::{commands::Deferred, effects::Round};
+use self::{commands::Deferred, effects::Round, files::Transfers};
 use crate::{
     approval,
     children::{Children, News, WorkerReport, choose_browser},
@@ -50,6 +51,7 @@ struct Daemon {
     scheduler: Scheduler,
     children: Children,
     courier: Courier,
+    transfers: Transfers,
     health: watch::Receiver<TelegramHealth>,
     models: Models,
     fetched_models: mpsc::Sender<anyhow::Result<Vec<Model>>>,
@@ -86,6 +88,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     let (worker_sender, mut worker_reports) = mpsc::channel(CHANNEL);
     let (courier_sender, mut courier_reports) = mpsc::channel(CHANNEL);
     let (question_sender, mut questions) = mpsc::channel(CHANNEL);
+    let (transfer_sender, mut transfers) = mpsc::channel(CHANNEL);
     let (fetched_models, mut model_lists) = mpsc::channel(1);
     let (health_sender, health) = watch::channel(TelegramHealth::default());
     let _control = server::listen(&settings.home, question_sender).context("cannot open the control socket")?;
@@ -93,6 +96,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         scheduler: restore(&store, &settings)?,
         children: Children::new(settings.clone(), tools::offered(), worker_sender)?,
         courier: Courier::new(Api::new(&settings)?, health.clone(), courier_sender),
+        transfers: Transfers::new(&settings, transfer_sender)?,
         models: commands::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
         off_asked_at: None,
@@ -133,6 +137,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
                     break Err(error);
                 }
             }
+            Some((id, transferred)) = transfers.recv(), if open => daemon.on_transferred(id, transferred),
             Some(list) = model_lists.recv(), if open => daemon.on_model_list(list),
             Some(report) = worker_reports.recv(), if open => daemon.on_worker(report),
             () = sleep(daemon.time_to_wake()) => {}

@@ -2,6 +2,7 @@
 //!
 //! Updates are read as loose JSON, so that a field or an entity type newer than this code changes nothing.
 
+mod attachments;
 pub mod buttons;
 pub mod command;
 pub mod lists;
@@ -112,6 +113,7 @@ impl Door<'_> {
             prompt: prompt::compose(message, &words),
             summary: prompt::one_line(&words),
             shape: shape(message, forwarded),
+            files: attachments::all(message),
         }))
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{rich_text, text_of};
+use super::{attachments, rich_text, text_of};
 
 const SUMMARY_CHARS: usize = 60;
 
@@ -76,6 +76,9 @@ fn shown(message: &Value) -> String {
 }
 
 fn with_attachment(message: &Value, words: &str) -> String {
+    if let Some(file) = attachments::of(message) {
+        return format!("{}\n{words}", file.mark());
+    }
     match attachment(message) {
         Some(kind) => format!("[Attached, but you cannot see or hear it: {}]\n{words}", kind.replace('_', " ")),
         None => words.to_owned(),

@@ -17,6 +17,7 @@ use crate::conversation::ConversationId;
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("001-initial.sql")),
     M::up(include_str!("002-cards.sql")),
+    M::up(include_str!("004-files.sql")),
     M::up(include_str!("003-assistant.sql")),
 ];
 

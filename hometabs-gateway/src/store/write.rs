@@ -140,7 +140,7 @@ fn save_request(db: &Connection, id: ConversationId, request: &Request) -> rusql
     let Request { id: number, sender, message_id, asked_at, prompt, summary, continued, .. } = request;
     run(
         db,
-        "REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             id.chat,
             topic_column(id),
@@ -152,7 +152,8 @@ fn save_request(db: &Connection, id: ConversationId, request: &Request) -> rusql
             continued,
             stage,
             card,
-            sender
+            sender,
+            serde_json::json!(request.files).to_string()
         ],
     )
 }

@@ -5,6 +5,7 @@
 
 use std::{error::Error, time::Duration};
 
+use hometabs_proto::files::Size;
 use reqwest::{RequestBuilder, multipart::Form};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -15,6 +16,7 @@ use crate::settings::{Settings, is_loopback};
 
 const CALL_LIMIT: Duration = Duration::from_secs(20);
 const UPLOAD_LIMIT: Duration = Duration::from_secs(180);
+const DOWNLOAD_LIMIT: Duration = Duration::from_secs(600);
 const LONGEST_BAN: u64 = 24 * 60 * 60;
 
 #[derive(Clone)]
@@ -85,10 +87,33 @@ impl Api {
         finish(self.post(method).timeout(UPLOAD_LIMIT).multipart(form)).await
     }
 
+    /// `path` is from `getFile`. `None` for a file over `limit`.
+    pub async fn download(&self, path: &str, limit: Size) -> Result<Option<Vec<u8>>, ApiError> {
+        let base = self.0.api_url();
+        let url = format!("{}/file/bot{}/{path}", base.as_str().trim_end_matches('/'), self.0.token());
+        let mut response = unless_stalled(self.0.client().get(url).timeout(DOWNLOAD_LIMIT).send()).await?;
+        if !response.status().is_success() {
+            return Err(ApiError::Uncertain(format!("HTTP {}", response.status())));
+        }
+        let mut bytes = Vec::new();
+        while let Some(chunk) = unless_stalled(response.chunk()).await? {
+            bytes.extend_from_slice(&chunk);
+            if Size::of(&bytes) > limit {
+                return Ok(None);
+            }
+        }
+        Ok(Some(bytes))
+    }
+
     fn post(&self, method: &str) -> RequestBuilder {
         let base = self.0.api_url();
         self.0.client().post(format!("{}/bot{}/{method}", base.as_str().trim_end_matches('/'), self.0.token()))
     }
+}
+
+async fn unless_stalled<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, ApiError> {
+    let stalled = |_| ApiError::Uncertain("timed out".to_owned());
+    tokio::time::timeout(CALL_LIMIT, step).await.map_err(stalled)?.map_err(transport_error)
 }
 
 async fn finish<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, ApiError> {

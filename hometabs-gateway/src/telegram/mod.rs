@@ -4,6 +4,7 @@
 pub mod api;
 pub mod courier;
 mod delivery;
+pub mod fetch;
 mod lane;
 pub mod outgoing;
 pub mod poller;

@@ -3,6 +3,7 @@
 pub mod approval;
 pub mod cards;
 pub mod choices;
+pub mod files;
 pub mod help;
 pub mod lists;
 mod mishaps;
@@ -53,10 +54,8 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
             sheet.ours(". It may have gone through, so check before you repeat it. I won't without a new approval.");
             return sheet.text();
         }
-        Notice::NoWords => {
-            "I can only read text so far: I can't see photos or files, or hear voice notes. Please write it out."
-                .to_owned()
-        }
+        Notice::NoWords => "I can't read that kind of message. Please write it out, or send it as a file.".to_owned(),
+        Notice::File(file, arrival) => files::arrival(&file, &arrival),
         Notice::Stopped { was_running: false, dropped: 0 } => "Nothing is running.".to_owned(),
         Notice::Stopped { dropped, .. } => format!("Stopped.{}", dropped_line(dropped)),
         Notice::NewConversation { was_running, dropped } => {

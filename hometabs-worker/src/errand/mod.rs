@@ -7,7 +7,7 @@ mod turn;
 
 use std::sync::Arc;
 
-use hometabs_proto::worker::{Bookmark, Config, Failure, FromWorker, Model, Repair};
+use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Model, Repair};
 use serde_json::Value;
 use tokio::time::Instant;
 use uuid::Uuid;
@@ -52,10 +52,13 @@ impl Runner {
     }
 
     /// Gives the errand's last report, or the failure that ends the worker.
-    pub async fn run(&mut self, prompt: String) -> Result<FromWorker, Failure> {
+    pub async fn run(&mut self, Errand { prompt, attachments }: Errand) -> Result<FromWorker, Failure> {
         self.steps_left = self.config.max_steps;
         self.toolbox.steps.reset();
         self.toolbox.gate.errand().begin(&prompt);
+        if !attachments.is_empty() {
+            self.toolbox.gate.errand().read_elsewhere();
+        }
         let prompt = self.toolbox.gate.briefed(prompt);
         if std::mem::take(&mut self.lost_history) {
             self.reporter.send(FromWorker::Repaired(Repair::TranscriptGone));

@@ -116,7 +116,7 @@ impl History {
         let prompt = format!("<{}>", self.messages);
         let summary = if self.rng.u8(..12) == 0 { String::new() } else { prompt.clone() };
         let (sender, sent_at) = (i64::from(self.rng.u8(..20) == 0), self.gateway.now - age);
-        let message = Message { id: self.messages, sender, sent_at, prompt, summary, shape };
+        let message = Message { id: self.messages, sender, sent_at, prompt, summary, shape, files: Vec::new() };
         self.updates.push_back((chat, Event::Message(message)));
     }
 

@@ -171,7 +171,7 @@ impl Ledger {
                 });
             }
             Effect::SaveThread(thread) => chat.thread = thread.clone(),
-            Effect::Run { prompt } => {
+            Effect::Run { prompt, .. } => {
                 assert!(!self.behind, "an errand starts before the backlog is read");
                 if chat.run(prompt) > 1 {
                     self.count("requests continued");
@@ -196,6 +196,7 @@ impl Ledger {
             Effect::Say(Notice::WaitingForWorker) => self.count("waits for a free worker"),
             Effect::Show(Some(progress)) => self.stop_buttons.push((id, progress.errand)),
             Effect::Settle(_, Outcome::Expired) => self.count("taps that no longer apply"),
+            Effect::Fetch(_) => panic!("a fetch, though no message had a file"),
             Effect::Say(_) | Effect::Show(None) | Effect::Settle(..) | Effect::StartWorker(_) | Effect::KillWorker => {}
         }
     }

@@ -207,7 +207,10 @@ impl Gateway {
 
     fn says(&mut self, id: ConversationId, text: &str, shape: Shape) {
         let (prompt, summary) = (text.to_owned(), text.to_owned());
-        self.hears(id, Event::Message(Message { id: 1, sender: 1, sent_at: self.now, prompt, summary, shape }));
+        self.hears(
+            id,
+            Event::Message(Message { id: 1, sender: 1, sent_at: self.now, prompt, summary, shape, files: Vec::new() }),
+        );
     }
 
     fn jump(&mut self, by: Millis) {
@@ -233,6 +236,6 @@ impl Gateway {
     }
 
     fn prompts(&self) -> Vec<String> {
-        self.effects().filter_map(|it| if let Effect::Run { prompt } = it { Some(prompt) } else { None }).collect()
+        self.effects().filter_map(|it| if let Effect::Run { prompt, .. } = it { Some(prompt) } else { None }).collect()
     }
 }

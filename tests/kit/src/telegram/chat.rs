@@ -1,5 +1,6 @@
 //! A chat from the side of one user.
 
+use bytes::Bytes;
 use serde_json::json;
 
 use super::incoming::{Incoming, User};
@@ -37,6 +38,21 @@ impl Chat {
         let (id, bot) = self.state.change(|state| (self.history(state).next_id(), state.bot()));
         let message = Message { text: text.to_owned(), thread: self.thread, ..Message::blank(self.id, id) };
         Incoming::new(&message, &self.user, bot)
+    }
+
+    /// Starts a message with a file. `kind` is its field, such as `document` or `voice`. Name and caption may be empty.
+    pub fn compose_file(&self, kind: &str, name: &str, bytes: impl Into<Bytes>, caption: &str) -> Incoming {
+        let (id, bytes) = (format!("sent-{}", fastrand::u64(..)), bytes.into());
+        let mut file = json!({"file_id": id, "file_unique_id": id, "file_size": bytes.len()});
+        self.state.change(|state| state.files.insert(id, bytes));
+        if kind == "photo" {
+            (file["width"], file["height"]) = (1280.into(), 800.into());
+            file = json!([file]);
+        } else if !name.is_empty() {
+            file["file_name"] = name.into();
+        }
+        let message = self.compose("").with(kind, file);
+        if caption.is_empty() { message } else { message.with("caption", caption.into()) }
     }
 
     pub fn sends(&self, incoming: Incoming) {

@@ -1,0 +1,134 @@
+//! A request's files. It keeps its place in the queue while they are fetched, and runs once all are in the folder.
+//!
+//! Until then its prompt holds a mark where each was sent, since a file's name is settled only as it is saved.
+
+use hometabs_proto::files::{Attachment, Kind, MAX_IN, Size};
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Millis, Mishap, Notice, Request, Stage, chat::Conversation};
+
+/// Stored with the request, as JSON.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Files {
+    pub pending: Vec<Incoming>,
+    pub kept: Vec<Attachment>,
+}
+
+/// A file that is still at Telegram.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Incoming {
+    pub message: i64,
+    pub file_id: String,
+    pub name: String,
+    pub kind: Kind,
+    /// Zero if Telegram does not say.
+    pub size: Size,
+    pub quoted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fetch {
+    pub request: i64,
+    pub files: Vec<Incoming>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fetched {
+    pub request: i64,
+    /// The error is worded for the chat, and is one that may pass.
+    pub arrivals: Result<Vec<(Incoming, Arrival)>, String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Arrival {
+    /// With the older files that made room for it.
+    Kept {
+        attachment: Attachment,
+        evicted: Vec<String>,
+    },
+    TooLarge,
+    Refused {
+        reason: String,
+    },
+}
+
+impl Incoming {
+    pub fn mark(&self) -> String {
+        format!("[Attached: the file of message {}]", self.message)
+    }
+}
+
+impl Files {
+    /// Each part of an album may reply to the same file.
+    pub fn add(&mut self, files: Vec<Incoming>) {
+        for file in files {
+            if self.pending.iter().all(|known| known.message != file.message) {
+                self.pending.push(file);
+            }
+        }
+    }
+
+    /// What stands for the first words of a request that has none.
+    pub fn summary(&self) -> String {
+        match &self.pending[..] {
+            [] => String::new(),
+            [file] => format!("📎 {}", file.name),
+            files => format!("📎 {} files", files.len()),
+        }
+    }
+}
+
+impl Conversation {
+    /// Fetches for one request at a time, also while an earlier errand runs.
+    pub(super) fn fetch_next(&mut self, now: Millis) {
+        let next = self.queue.unfetched(now);
+        let request = next.map(|request| request.id);
+        if std::mem::replace(&mut self.fetching, request) != request {
+            let fetch = next.map(|request| Fetch { request: request.id, files: request.files.pending.clone() });
+            self.effects.push(Effect::Fetch(fetch));
+        }
+    }
+
+    pub(super) fn on_fetched(&mut self, Fetched { request: id, arrivals }: Fetched, now: Millis) {
+        if self.fetching.take_if(|fetching| *fetching == id).is_none() {
+            return;
+        }
+        let Some(mut request) = self.queue.remove(id) else { return };
+        let arrivals = match arrivals {
+            Ok(arrivals) => arrivals,
+            Err(problem) => {
+                let (card, summary) = (self.queue.next_id(now), request.summary.clone());
+                self.say(Notice::NotStarted { card, summary, mishap: Mishap::CannotStart(problem) });
+                return self.queue.park(Request { stage: Stage::Offered { card }, ..request }, &mut self.effects);
+            }
+        };
+        let wordless = request.summary == request.files.summary();
+        for (file, arrival) in arrivals {
+            request.prompt = request.prompt.replace(&file.mark(), &for_model(&file, &arrival));
+            request.files.pending.retain(|pending| pending.message != file.message);
+            if let Arrival::Kept { attachment, .. } = &arrival {
+                request.files.kept.push(attachment.clone());
+            }
+            if !matches!(&arrival, Arrival::Kept { evicted, .. } if evicted.is_empty()) {
+                self.say(Notice::File(file, arrival));
+            }
+        }
+        if wordless && request.files == Files::default() {
+            self.effects.push(Effect::ForgetRequest { id });
+        } else {
+            self.effects.push(Effect::SaveRequest(request.clone()));
+            self.queue.insert(request);
+        }
+    }
+}
+
+fn for_model(Incoming { name, kind, .. }: &Incoming, arrival: &Arrival) -> String {
+    let lost = |why: &str| format!("[Attached, but you do not have it, and the user has been told: \"{name}\" {why}]");
+    match arrival {
+        Arrival::Kept { attachment: Attachment { name, size, .. }, .. } => {
+            format!("[Attached {}: \"{name}\", {size}]", format!("{kind:?}").to_lowercase())
+        }
+        Arrival::TooLarge => lost(&format!("is over {MAX_IN}")),
+        Arrival::Refused { .. } => lost("could not be fetched"),
+    }
+}

@@ -1,0 +1,45 @@
+//! What the bot says about files.
+
+use std::io;
+
+use hometabs_proto::files::MAX_IN;
+
+use super::mishaps::brief;
+use crate::{
+    conversation::{Arrival, Incoming},
+    folder::QUOTA,
+};
+
+const NAMES_SHOWN: usize = 10;
+
+pub fn arrival(Incoming { name, size, .. }: &Incoming, arrival: &Arrival) -> String {
+    match arrival {
+        Arrival::Kept { evicted: names, .. } => evicted(names),
+        Arrival::TooLarge => format!(
+            "“{name}” is {}, and Telegram lets a bot fetch only {MAX_IN}. It stays in this chat, out of my reach. \
+             Send a smaller file, or a link to it.",
+            if *size > MAX_IN { size.to_string() } else { "too large".to_owned() }
+        ),
+        Arrival::Refused { reason } => {
+            format!("Telegram would not give me “{name}” ({}). Please send it again.", brief(reason))
+        }
+    }
+}
+
+pub fn evicted(names: &[String]) -> String {
+    let shown: Vec<_> = names.iter().take(NAMES_SHOWN).map(|name| format!("“{name}”")).collect();
+    let more =
+        if names.len() > NAMES_SHOWN { format!(" and {} more", names.len() - NAMES_SHOWN) } else { String::new() };
+    format!(
+        "I keep {QUOTA} of files for a chat, so the oldest made room: {}{more}. Reply to a file to give it to me again.",
+        shown.join(", ")
+    )
+}
+
+pub fn unfetched(name: &str, cause: &str) -> String {
+    format!("I couldn't fetch “{name}” from Telegram: {}.", brief(cause))
+}
+
+pub fn unsaved(name: &str, error: &io::Error) -> String {
+    format!("I couldn't save “{name}”: {error}. Is the disk full?")
+}
