@@ -10,6 +10,7 @@ mod daemon;
 mod folder;
 mod home;
 mod intake;
+mod live;
 mod logging;
 pub mod markup;
 mod models;

@@ -25,4 +25,13 @@ impl Scrubber {
         let secrets = self.0.iter().map(ExposeSecret::expose_secret);
         secrets.fold(text, |text, secret| if text.contains(secret) { text.replace(secret, "[secret]") } else { text })
     }
+
+    /// Where the longest end of `text` starts that more text could make into a secret.
+    pub fn doubtful_from(&self, text: &str) -> usize {
+        let from = |secret: &str| {
+            let starts = text.len().saturating_sub(secret.len())..text.len();
+            starts.filter(|at| text.is_char_boundary(*at)).find(|at| secret.starts_with(&text[*at..]))
+        };
+        self.0.iter().filter_map(|secret| from(secret.expose_secret())).min().unwrap_or(text.len())
+    }
 }

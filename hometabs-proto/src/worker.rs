@@ -24,6 +24,8 @@ pub enum ToWorker {
     Reply { number: u32, reply: Reply },
     /// The user has changed the mode.
     Approval(Approval),
+    /// More of the user's words for the running errand. Answered by `Corrected`, unless the errand ends first.
+    Correction { prompt: String },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -74,6 +76,13 @@ pub enum FromWorker {
     },
     /// The errand's last tool call found the browser's app closed. Sent before the errand's end.
     BrowserClosed,
+    /// More of what the model is writing. With `anew`, all that came before is void.
+    Words {
+        text: String,
+        anew: bool,
+    },
+    /// The model has been given the errand's oldest unread [`ToWorker::Correction`].
+    Corrected,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -54,6 +54,7 @@ fn orders() -> Vec<ToWorker> {
         .chain([ToWorker::Errand(Errand { prompt: "hé".into(), attachments })])
         .chain(replies)
         .chain(modes)
+        .chain([ToWorker::Correction { prompt: "c".into() }])
         .collect()
 }
 
@@ -111,6 +112,7 @@ fn reports() -> Vec<FromWorker> {
         |result| FromWorker::Outcome { number: 1, outcome: Outcome { result, detail: detail(), screenshot: None } };
     reports.extend([Performed::Done, Performed::NotDone, Performed::Unknown].map(outcome));
     reports.push(FromWorker::Withdraw { number: 1 });
+    reports.extend([FromWorker::Words { text: "w".into(), anew: true }, FromWorker::Corrected]);
     reports
 }
 

@@ -49,10 +49,14 @@ pub async fn run() -> anyhow::Result<()> {
 /// Returns when the gateway is gone, which must be noticed in the middle of an errand too.
 async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &User) -> anyhow::Result<()> {
     while let Some(Ok(order)) = orders.next().await {
+        if matches!(order, ToWorker::Errand(_)) {
+            user.corrections.take();
+        }
         match order {
             ToWorker::Errand(errand) => prompts.send(errand).await?,
             ToWorker::Reply { number, reply } => user.hear(number, reply),
             ToWorker::Approval(approval) => user.set_approval(approval),
+            ToWorker::Correction { prompt } => user.corrections.add(prompt),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
         }
     }

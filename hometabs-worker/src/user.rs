@@ -8,7 +8,7 @@ use hometabs_proto::{
 };
 use tokio::sync::oneshot;
 
-use crate::link::Reporter;
+use crate::{errand::Corrections, link::Reporter};
 
 #[derive(Clone)]
 pub struct User {
@@ -16,6 +16,7 @@ pub struct User {
     state: Arc<Mutex<State>>,
     /// The gateway shows one card at a time.
     turn: Arc<tokio::sync::Mutex<()>>,
+    pub corrections: Corrections,
 }
 
 struct State {
@@ -45,7 +46,7 @@ impl Permit {
 impl User {
     pub fn new(reporter: Reporter, approval: Approval) -> Self {
         let state = State { approval, last_number: 0, waiting: None };
-        Self { reporter, state: Arc::new(Mutex::new(state)), turn: Arc::default() }
+        Self { reporter, state: Arc::new(Mutex::new(state)), turn: Arc::default(), corrections: Corrections::default() }
     }
 
     pub fn approval(&self) -> Approval {

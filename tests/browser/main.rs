@@ -1,6 +1,7 @@
 //! The typed browser tools: one conformance suite for both browsers, then what is particular to each.
 
 mod ahead;
+mod articles;
 mod aside;
 mod chrome;
 mod driver;

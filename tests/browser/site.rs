@@ -42,6 +42,7 @@ impl Site {
             .route("/redirect", get(async |Query(to): Parameters| Redirect::to(&to["to"])))
             .route("/sign-in", get(sign_in))
             .route("/account", get(account))
+            .merge(crate::articles::routes())
             .fallback(file)
             .with_state(posts.clone());
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free loopback port");

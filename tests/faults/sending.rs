@@ -94,7 +94,7 @@ async fn a_blocked_bot_keeps_the_reply_until_the_user_writes() {
     status_when(&home, "the block", |status| status["telegram"]["blocked_chats"] == json!([ana.id])).await;
     assert!(home.ctl(&["status"]).await.stdout.contains(&format!("blocked in chat {}", ana.id)));
     home.exchange(&ben, "When is bin day?", "Tuesday.").await;
-    let tries = home.telegram.calls().into_iter().filter(|call| call.params.to_string().contains("Pipes"));
+    let tries = home.telegram.calls().into_iter().filter(|call| call.params["text"] == "Try Pipes Ltd.");
     assert_eq!(tries.count(), 1);
 
     home.telegram.lift_faults();

@@ -34,6 +34,7 @@ pub struct WorkerReport {
 pub enum News {
     Event(Event),
     Models(Vec<Model>),
+    Words { text: String, anew: bool },
     Tool { number: u32, call: ToolCall },
 }
 
@@ -134,6 +135,11 @@ async fn listen<Sent: Future<Output = ()>>(
             }
             FromWorker::Step { number, what } => Event::Step(Step { number, what }),
             FromWorker::Bookmark(bookmark) => Event::Bookmark(bookmark),
+            FromWorker::Words { text, anew } => {
+                report(News::Words { text, anew }).await;
+                continue;
+            }
+            FromWorker::Corrected => Event::Corrected,
             FromWorker::BrowserClosed => Event::BrowserClosed,
             FromWorker::Repaired(repair) => Event::Repaired(repair),
             FromWorker::Answered { markdown, screenshots } => {

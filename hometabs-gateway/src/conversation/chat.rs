@@ -6,6 +6,7 @@ use super::{
     Button, Effect, Event, Millis, Mishap, Notice, Outcome, Progress, Request, Stage, Step, Thread,
     briefing::briefing,
     cards::{CARD_LIFE, CardState, Released, Waiting},
+    edits::Part,
     queue::Queue,
     worker::{Phase, Worker, is_crash},
 };
@@ -21,6 +22,7 @@ pub struct Conversation {
     pub errand: Option<Errand>,
     /// The request whose files are on their way.
     pub fetching: Option<i64>,
+    pub parts: Vec<Part>,
     last_message_id: i64,
     shown: Option<Progress>,
     /// The request that was last told to wait for a free worker.
@@ -36,11 +38,13 @@ pub struct Errand {
     step: Option<Step>,
     pub waiting: Option<Waiting>,
     pub released: Option<Released>,
+    /// Corrections that the worker has been sent and the model has not read, oldest first.
+    pub unread: Vec<Request>,
 }
 
 impl Errand {
     fn new(request: Request, now: Millis) -> Self {
-        Self { request, began_at: now, step: None, waiting: None, released: None }
+        Self { request, began_at: now, step: None, waiting: None, released: None, unread: Vec::new() }
     }
 
     fn deadline(&self, time_limit: Millis) -> (Millis, Mishap) {
@@ -80,8 +84,11 @@ impl Conversation {
             Event::Message(message) => {
                 self.last_message_id = message.id;
                 self.remind_of_buttons();
-                self.queue.push(message, now, &mut self.effects);
+                self.queue.push(message.clone(), now, &mut self.effects);
+                self.note_part(message);
             }
+            Event::Edited(message) => self.edit(message),
+            Event::Corrected => self.correction_read(now),
             Event::Stop => self.stop(now),
             Event::New => {
                 let was_running = self.drop_errand();
@@ -123,6 +130,7 @@ impl Conversation {
                 let reply_to = asked_in.filter(|id| *id != self.last_message_id);
                 self.effects.push(Effect::Answer { reply_to, markdown, screenshots });
                 self.save(Thread { unfinished: false, unknown: None, ..self.thread.clone() });
+                self.requeue_unread();
                 self.drop_errand();
                 self.worker.crashes = 0;
                 self.release_worker(now);
@@ -142,6 +150,7 @@ impl Conversation {
             }
             Button::Stop { .. } => Outcome::Expired,
             Button::Card { card, pick } => self.pick(card, pick, user, now),
+            Button::Correct(correction) => self.correct(correction, user, now),
             Button::Accept { card } => self.queue.decide(card, true, now, &mut self.effects),
             Button::Decline { card } => self.queue.decide(card, false, now, &mut self.effects),
         }
@@ -297,7 +306,7 @@ impl Conversation {
     pub fn report(&mut self, now: Millis) {
         // What is still arriving may be the answer to a question.
         if self.question().is_none() || (self.queue.open_until(now).is_none() && self.fetching.is_none()) {
-            self.queue.announce(self.errand.is_some(), &mut self.effects);
+            self.queue.announce(self.errand.as_ref().map(|errand| &errand.request), &mut self.effects);
         }
         let progress = self.progress(now);
         if progress != self.shown {

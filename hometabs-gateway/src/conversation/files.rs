@@ -104,7 +104,15 @@ impl Conversation {
         };
         let wordless = request.summary == request.files.summary();
         for (file, arrival) in arrivals {
-            request.prompt = request.prompt.replace(&file.mark(), &for_model(&file, &arrival));
+            for text in self
+                .parts
+                .iter_mut()
+                .filter(|part| part.request == id)
+                .map(|part| &mut part.text)
+                .chain([&mut request.prompt])
+            {
+                *text = text.replace(&file.mark(), &for_model(&file, &arrival));
+            }
             request.files.pending.retain(|pending| pending.message != file.message);
             if let Arrival::Kept { attachment, .. } = &arrival {
                 request.files.kept.push(attachment.clone());

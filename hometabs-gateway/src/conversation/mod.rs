@@ -9,6 +9,8 @@
 mod briefing;
 mod cards;
 mod chat;
+mod corrections;
+mod edits;
 mod files;
 mod queue;
 mod scheduler;
@@ -20,6 +22,7 @@ mod worker;
 pub use self::{
     cards::{CARD_LIFE, CardEffect, CardEvent, CardState, Pick, Prompt, action_name},
     chat::Snapshot,
+    corrections::Correction,
     files::{Arrival, Fetch, Fetched, Files, Incoming},
     queue::{MAX_KEPT, MAX_QUEUED},
     scheduler::{Effects, MAX_WORKERS, Scheduler},

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Effect, Files, Message, Millis, Notice, Outcome, Request, SECOND, STALE_AFTER, Shape, Stage};
+use super::{Correction, Effect, Files, Message, Millis, Notice, Outcome, Request, SECOND, STALE_AFTER, Shape, Stage};
 
 pub const MAX_QUEUED: usize = 100;
 /// With those that wait for a button.
@@ -175,6 +175,10 @@ impl Queue {
         self.parked.push(request);
     }
 
+    pub fn requests(&mut self) -> impl Iterator<Item = &mut Request> {
+        self.line.iter_mut().chain(&mut self.parked)
+    }
+
     /// After a restart or a sleep, what has waited too long needs a button.
     pub fn age(&mut self, now: Millis) {
         for request in self.line.iter_mut().filter(|request| now - request.asked_at > STALE_AFTER) {
@@ -219,12 +223,14 @@ impl Queue {
     }
 
     /// Tells the user once about new requests that wait behind another.
-    pub fn announce(&mut self, one_is_running: bool, effects: &mut Vec<Effect>) {
+    pub fn announce(&mut self, running: Option<&Request>, effects: &mut Vec<Effect>) {
         let behind =
-            || self.line.iter().skip(usize::from(!one_is_running)).filter(|request| !request.summary.is_empty());
+            || self.line.iter().skip(usize::from(running.is_none())).filter(|request| !request.summary.is_empty());
         let count = behind().filter(|request| request.id > self.told).count();
         if count > 0 {
-            effects.push(Effect::Say(Notice::Queued { count, waiting: behind().count() }));
+            let new = behind().filter(|request| request.id > self.told);
+            let offer = running.or(self.line.front()).and_then(|errand| Correction::offer(errand, new));
+            effects.push(Effect::Say(Notice::Queued { count, waiting: behind().count(), offer }));
             self.told = self.last_id;
         }
     }

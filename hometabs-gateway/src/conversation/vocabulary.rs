@@ -7,7 +7,7 @@ use hometabs_proto::{
     worker::{Bookmark, Failure, Picture, Repair},
 };
 
-use super::{Arrival, CardEffect, CardEvent, Fetch, Fetched, Files, Incoming, Pick};
+use super::{Arrival, CardEffect, CardEvent, Correction, Fetch, Fetched, Files, Incoming, Pick};
 
 /// Wall-clock time since 1970, or a span of it. Unlike a monotonic clock, it runs on while the computer sleeps.
 pub type Millis = i64;
@@ -125,6 +125,7 @@ pub enum Button {
         card: i64,
         pick: Pick,
     },
+    Correct(Correction),
 }
 
 /// Where a button was pressed.
@@ -139,6 +140,8 @@ pub struct Tap {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
     Message(Message),
+    /// New words for a message that came earlier.
+    Edited(Message),
     Stop,
     New,
     Pressed(Button, Tap),
@@ -146,6 +149,8 @@ pub enum Event {
         browser_problem: Option<String>,
     },
     Step(Step),
+    /// The model has been given the oldest unread correction.
+    Corrected,
     Bookmark(Bookmark),
     Repaired(Repair),
     BrowserClosed,
@@ -204,6 +209,9 @@ pub enum Effect {
         prompt: String,
         attachments: Vec<Attachment>,
     },
+    Correct {
+        prompt: String,
+    },
     Show(Option<Progress>),
     Settle(Tap, Outcome),
     Card(CardEffect),
@@ -220,7 +228,10 @@ pub struct Progress {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Notice {
-    Queued { count: usize, waiting: usize },
+    Queued { count: usize, waiting: usize, offer: Option<Correction> },
+    CorrectionMissed { summary: String },
+    Edited { summary: String },
+    EditRefused,
     WaitingForWorker,
     QueueFull { count: usize, first: String },
     NoWords,
@@ -249,6 +260,10 @@ pub enum Outcome {
     Denied,
     Answered,
     NotYours,
+    Added,
+    NotYet,
+    /// The errand that was to be corrected has ended.
+    TooLate,
     /// The card has been answered, or has ended.
     Closed,
     Expired,

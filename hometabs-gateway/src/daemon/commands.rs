@@ -44,6 +44,7 @@ impl Daemon {
             Command::List(name) => self.say(id, help::full(&name)),
             Command::Incomplete(name) => self.misused(id, name, "That needs something after it."),
             Command::Approval(argument) => self.on_approval_command(id, &argument),
+            Command::Verbose(argument) => self.on_verbose_command(id, &argument),
             Command::Receipts(words) => self.show_list(id, List::Receipts, &words),
             Command::Status => {
                 let choice =

@@ -13,7 +13,7 @@ use crate::{
     conversation::{ConversationId, Effect, Effects, Event, Millis, Mishap, Outcome, Progress, STALE_AFTER, Tap},
     store::Write,
     telegram::{
-        courier::{AfterTap, Status},
+        courier::AfterTap,
         outgoing::{Body, Outgoing, Text},
     },
     wording,
@@ -125,6 +125,7 @@ impl Daemon {
                     self.round.acts.push(Act::Run(id, Errand { prompt, attachments }))
                 }
                 Effect::Fetch(fetch) => self.fetch(id, fetch),
+                Effect::Correct { prompt } => self.round.acts.push(Act::Tell(id, ToWorker::Correction { prompt })),
                 Effect::Show(progress) => self.round.acts.push(Act::Show(id, progress)),
                 Effect::Card(effect) => self.absorb_card(id, effect),
                 Effect::Settle(tap, outcome) => self.settle(id.chat, tap, outcome),
@@ -138,11 +139,13 @@ impl Daemon {
         let after = match outcome {
             // The status message goes away by itself.
             Outcome::Stopped => AfterTap::Keep,
+            Outcome::NotYet => AfterTap::Keep,
             // A card is marked through the outbox.
             Outcome::Approved | Outcome::Denied | Outcome::Answered | Outcome::NotYours | Outcome::Closed => {
                 AfterTap::Keep
             }
-            Outcome::Expired => AfterTap::RemoveButtons,
+            Outcome::Expired | Outcome::TooLate => AfterTap::RemoveButtons,
+            Outcome::Added => AfterTap::Replace(toast.to_owned()),
             Outcome::Running | Outcome::Continuing | Outcome::Skipped | Outcome::Dropped => {
                 AfterTap::Replace(format!("{}\n\n{toast}", tap.message_text))
             }
@@ -157,15 +160,8 @@ impl Daemon {
                 self.children.tell(id, ToWorker::Errand(errand));
             }
             Act::Tell(id, order) => self.children.tell(id, order),
-            Act::Show(id, None) => self.courier.hide(id),
-            Act::Show(id, Some(progress)) => {
-                let text = self.scrubbed(wording::progress(&progress));
-                self.courier.show(
-                    id,
-                    progress.errand,
-                    Status { text, has_step: progress.step.is_some(), typing: !progress.waits_for_user },
-                );
-            }
+            Act::Show(id, None) => self.hide_progress(id),
+            Act::Show(id, Some(progress)) => self.show_progress(id, progress),
             Act::Settle { chat, tap, toast, after } => self.courier.settle(chat, tap, toast, after),
             Act::ConfirmUpdates(poller) => drop(poller.send(())),
             Act::Reply(client, reply) => drop(client.send(reply)),

@@ -9,10 +9,11 @@ mod control;
 mod effects;
 mod files;
 mod lists;
+mod live;
 mod tools;
 mod updates;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use hometabs_proto::{card::Approval, control::TelegramHealth, worker::Model};
@@ -30,6 +31,7 @@ use crate::{
     control::server,
     conversation::{CardEvent, ConversationId, Event, MINUTE, Millis, SECOND, Scheduler},
     intake::{command, strangers::Strangers},
+    live::{Live, Verbosity},
     models::Models,
     settings::Settings,
     store::{Preference, Store, Write},
@@ -52,6 +54,8 @@ struct Daemon {
     children: Children,
     courier: Courier,
     transfers: Transfers,
+    live: HashMap<ConversationId, Live>,
+    verbosity: Verbosity,
     health: watch::Receiver<TelegramHealth>,
     models: Models,
     fetched_models: mpsc::Sender<anyhow::Result<Vec<Model>>>,
@@ -97,6 +101,8 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         children: Children::new(settings.clone(), tools::offered(), worker_sender)?,
         courier: Courier::new(Api::new(&settings)?, health.clone(), courier_sender),
         transfers: Transfers::new(&settings, transfer_sender)?,
+        live: HashMap::new(),
+        verbosity: live::stored_verbosity(&store)?,
         models: commands::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
         off_asked_at: None,
@@ -171,9 +177,11 @@ impl Daemon {
         }
         match report.news {
             News::Models(list) => self.on_cli_models(list),
+            News::Words { text, anew } => self.on_words(report.id, &text, anew),
             News::Tool { number, call } => self.on_tool(report.id, number, call),
             News::Event(event) => {
                 match &event {
+                    Event::Step(step) => self.list_step(report.id, step),
                     Event::WorkerLost(mishap) => tracing::warn!(chat = %report.id, "worker lost: {mishap:?}"),
                     Event::Failed(failure) => tracing::warn!(chat = %report.id, "errand failed: {failure:?}"),
                     Event::WorkerReady { .. } => tracing::info!(chat = %report.id, "worker ready"),

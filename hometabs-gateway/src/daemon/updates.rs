@@ -65,9 +65,11 @@ impl Daemon {
         }
         match wish {
             Wish::Errand(message) => self.handle(id, Event::Message(message)),
+            Wish::Edit(message) => self.handle(id, Event::Edited(message)),
             Wish::Command(command) => self.on_command(id, command, update),
             Wish::Press(Some(Press::Errand(button)), tap) => self.handle(id, Event::Pressed(button, tap)),
             Wish::Press(Some(Press::Choose(setting, value)), tap) => self.on_choice_pressed(id, setting, &value, tap),
+            Wish::Press(Some(Press::Verbose(verbosity)), tap) => self.on_verbose_pressed(id, verbosity, tap),
             Wish::Press(Some(Press::Approval(mode)), tap) => self.on_approval_pressed(id, mode, tap),
             Wish::Press(Some(Press::ConfirmOff { asked_at }), tap) => self.on_off_confirmed(id, asked_at, tap),
             Wish::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),

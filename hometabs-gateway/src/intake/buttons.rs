@@ -5,7 +5,8 @@ use hometabs_proto::card::Approval;
 use super::{command::Setting, lists::ListPress};
 use crate::{
     approval,
-    conversation::{Button, Millis, Pick},
+    conversation::{Button, Correction, Millis, Pick},
+    live::Verbosity,
 };
 
 /// Telegram's limit.
@@ -16,6 +17,7 @@ pub enum Press {
     Errand(Button),
     Choose(Setting, String),
     Approval(Approval),
+    Verbose(Verbosity),
     ConfirmOff { asked_at: Millis },
     List(ListPress),
 }
@@ -29,6 +31,8 @@ pub fn data(press: &Press) -> String {
         Press::Errand(Button::Card { card, pick: Pick::Deny }) => format!("deny:{card}"),
         Press::Errand(Button::Card { card, pick: Pick::Grant }) => format!("grant:{card}"),
         Press::Errand(Button::Card { card, pick: Pick::Option(index) }) => format!("option:{card}:{index}"),
+        Press::Errand(Button::Correct(Correction { errand, first, last })) => format!("add:{errand}:{first}:{last}"),
+        Press::Verbose(verbosity) => format!("verbose:{}", verbosity.number()),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
         Press::List(press) => format!("list:{}", press.data()),
@@ -48,6 +52,12 @@ pub fn parse(data: &str) -> Option<Press> {
         "deny" => on_card(value, Pick::Deny)?,
         "grant" => on_card(value, Pick::Grant)?,
         "option" => value.split_once(':').and_then(|(card, index)| on_card(card, Pick::Option(index.parse().ok()?)))?,
+        "add" => {
+            let mut ids = value.split(':').map(str::parse);
+            let mut next = || ids.next()?.ok();
+            Press::Errand(Button::Correct(Correction { errand: next()?, first: next()?, last: next()? }))
+        }
+        "verbose" => Press::Verbose(Verbosity::parse(value)?),
         "approval" => Press::Approval(approval::parse(value)?),
         "off" => Press::ConfirmOff { asked_at: value.parse().ok()? },
         "list" => Press::List(ListPress::parse(value)?),

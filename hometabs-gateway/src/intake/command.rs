@@ -10,6 +10,7 @@ pub enum Command {
     Status,
     Choose(Setting, String),
     Approval(String),
+    Verbose(String),
     Receipts(String),
     /// Every command, or the form of the one that is named.
     List(String),
@@ -69,6 +70,7 @@ pub const COMMANDS: &[Row] = &[
     row("effort", "Show or change how hard it thinks", |level| Command::Choose(Setting::Effort, level))
         .takes("[level]", "high")
         .in_menu(),
+    row("verbose", "Show less or more while I work", Command::Verbose).takes("[0|1|2]", "2"),
     row("commands", "List every command", Command::List).takes("[command]", "model").in_menu(),
     row("help", "Show what I can do", |name| if name.is_empty() { Command::Help } else { Command::List(name) })
         .takes("[command]", "model")

@@ -14,7 +14,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::command::{Command, Parsed};
 use crate::conversation::{ConversationId, Message, Millis, SECOND, Shape, Tap};
@@ -48,6 +48,7 @@ pub enum Intake {
 #[derive(Debug, PartialEq)]
 pub enum Wish {
     Errand(Message),
+    Edit(Message),
     Command(Command),
     /// `None` for a button that this version does not know.
     Press(Option<buttons::Press>, Tap),
@@ -63,6 +64,9 @@ pub struct Refusal {
 
 impl Door<'_> {
     pub fn read(&self, update: &Value, now: Millis) -> Intake {
+        if let Some(message) = update.get("edited_message") {
+            return self.read_edit(message, now);
+        }
         let query = &update["callback_query"];
         let (from, message) = match (&update["message"], query) {
             (message @ Value::Object(_), _) => (&message["from"], message),
@@ -91,6 +95,16 @@ impl Door<'_> {
             None => self.wish(message, user, private, now),
         };
         wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId::new(chat, topic), wish })
+    }
+
+    /// Only new words for a request count. An edit runs no command, and a live location sends one at every move.
+    fn read_edit(&self, message: &Value, now: Millis) -> Intake {
+        match self.read(&json!({"message": message}), now) {
+            Intake::Allowed { id, wish: Wish::Errand(edited) } if !prompt::words(message).trim().is_empty() => {
+                Intake::Allowed { id, wish: Wish::Edit(edited) }
+            }
+            _ => Intake::Ignored,
+        }
     }
 
     fn wish(&self, message: &Value, sender: i64, private: bool, now: Millis) -> Option<Wish> {

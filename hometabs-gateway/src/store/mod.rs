@@ -32,6 +32,7 @@ pub enum Preference {
     Model,
     Effort,
     Approval,
+    Verbosity,
     ModelsFetchedAt,
     Browser,
 }
@@ -42,6 +43,7 @@ impl Preference {
             Self::Model => "model",
             Self::Effort => "effort",
             Self::Approval => "approval",
+            Self::Verbosity => "verbosity",
             Self::ModelsFetchedAt => "models_fetched_at",
             Self::Browser => "browser",
         }

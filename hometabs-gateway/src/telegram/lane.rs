@@ -12,6 +12,10 @@ use super::api::{Api, ApiError};
 
 /// Telegram tolerates short bursts above its steady rate.
 const BURST: u32 = 4;
+/// Telegram publishes no limit for edits, and bans bots that stream at its limit for messages. So after a short run,
+/// a chat's status messages together keep to twenty updates a minute.
+const UPDATE_EVERY: Duration = Duration::from_secs(3);
+const UPDATE_RUN: u32 = 6;
 
 pub struct Lane {
     pub api: Api,
@@ -26,6 +30,10 @@ struct State {
     /// A 429 bans the whole chat until then.
     quiet_until: Instant,
     delivering: bool,
+    /// Like `paid_at`, for updates of status messages alone.
+    updates_paid_at: Instant,
+    /// Counts what has come into the chat or gone out through the outbox.
+    traffic: u64,
 }
 
 impl Lane {
@@ -33,17 +41,26 @@ impl Lane {
         // One message a second in private, and twenty a minute in a group.
         let interval = Duration::from_secs(if chat > 0 { 1 } else { 3 });
         let now = Instant::now();
-        Self { api, chat, interval, state: Mutex::new(State { paid_at: now, quiet_until: now, delivering: false }) }
+        let state = State { paid_at: now, quiet_until: now, delivering: false, updates_paid_at: now, traffic: 0 };
+        Self { api, chat, interval, state: Mutex::new(state) }
     }
 
     /// Pacing is for what we send on our own. A person's message earns a prompt notice and a prompt answer.
     pub fn credit(&self) {
         let mut state = self.state();
         state.paid_at = state.paid_at.checked_sub(self.interval * 2).unwrap_or(state.paid_at);
+        state.traffic += 1;
     }
 
     pub fn set_delivering(&self, delivering: bool) {
-        self.state().delivering = delivering;
+        let mut state = self.state();
+        state.delivering = delivering;
+        state.traffic += 1;
+    }
+
+    /// While this stays the same, a message that was the chat's last still is.
+    pub fn traffic(&self) -> u64 {
+        self.state().traffic
     }
 
     /// Whether progress may be sent now.
@@ -53,11 +70,13 @@ impl Lane {
     }
 
     /// An edit counts as a message, so a status message takes only what is spare, and never all of that.
-    pub fn take_spare(&self) -> bool {
+    /// An `urgent` update goes anyway, and those after it wait the longer.
+    pub fn take_spare(&self, urgent: bool) -> bool {
         let (mut state, now) = (self.state(), Instant::now());
-        let spare = state.paid_at <= now;
+        let spare = urgent || (state.paid_at <= now && state.updates_paid_at <= now + UPDATE_EVERY * UPDATE_RUN);
         if spare {
-            state.paid_at = now + self.interval * 4 / 3;
+            state.paid_at = state.paid_at.max(now + self.interval * 4 / 3);
+            state.updates_paid_at = state.updates_paid_at.max(now) + UPDATE_EVERY;
         }
         spare
     }
@@ -89,6 +108,8 @@ impl Lane {
         if let Err(ApiError::RetryAfter(wait)) = &result {
             let mut state = self.state();
             state.quiet_until = state.quiet_until.max(Instant::now() + *wait);
+            // When the ban ends, the first turn is a reply's, and no run of updates follows.
+            state.updates_paid_at = state.quiet_until + UPDATE_EVERY * (UPDATE_RUN + 1);
         }
         result
     }

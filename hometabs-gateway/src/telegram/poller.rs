@@ -84,7 +84,7 @@ impl Poller {
         // Without a wait, the answer shows at once whether there is a backlog and whether the line works.
         let mut wait = 0;
         loop {
-            let mut body = json!({"timeout": wait, "limit": BATCH, "allowed_updates": ["message", "callback_query"]});
+            let mut body = json!({"timeout": wait, "limit": BATCH, "allowed_updates": ["message", "edited_message", "callback_query"]});
             if let Some(offset) = offset {
                 body["offset"] = json!(offset);
             }

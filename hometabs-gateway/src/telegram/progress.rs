@@ -1,11 +1,11 @@
-//! The typing indicator and the status message of one errand.
+//! The typing indicator and the status message of one errand, which also shows the answer as it is written.
 
 use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, watch},
-    time::{Instant, sleep_until},
+    time::{Instant, sleep, sleep_until},
 };
 
 use super::{
@@ -17,7 +17,8 @@ use super::{
 
 /// Telegram shows it for five seconds.
 const TYPING_EVERY: Duration = Duration::from_secs(4);
-const EDIT_EVERY: Duration = Duration::from_secs(2);
+const STEPS_EVERY: Duration = Duration::from_secs(2);
+const WORDS_EVERY: Duration = Duration::from_secs(1);
 /// An errand that has taken no step by then gets its status message anyway, for the Stop button.
 const THINKING_GRACE: Duration = Duration::from_secs(3);
 const WHILE_BUSY: Duration = Duration::from_millis(100);
@@ -26,70 +27,128 @@ const WHILE_BUSY: Duration = Duration::from_millis(100);
 pub struct Status {
     pub text: Text,
     pub has_step: bool,
+    /// The text holds a partial answer.
+    pub has_words: bool,
     /// Not while it is the user who should be typing.
     pub typing: bool,
 }
 
-/// Runs until `status` is dropped, and then takes the message down.
-pub async fn show(
+struct StatusMessage {
     lane: Arc<Lane>,
     topic: Option<i64>,
-    mut status: watch::Receiver<Status>,
     reports: mpsc::Sender<Report>,
-) {
-    let in_topic = |mut body: Value| {
-        if let Some(topic) = topic {
-            body["message_thread_id"] = topic.into();
-        }
-        body
-    };
-    let began = Instant::now();
-    let (mut typing_at, mut edit_at) = (began, began);
-    let (mut message_id, mut shown) = (None, None);
+    /// Once it is in the chat: its id, and the chat's traffic until then.
+    posted: Option<(i64, u64)>,
+    shown: Option<Status>,
+    updated_at: Option<Instant>,
+    had_words: bool,
+}
+
+/// Runs until `status` is dropped, and then takes the message down.
+pub async fn show(lane: Arc<Lane>, topic: Option<i64>, status: watch::Receiver<Status>, reports: mpsc::Sender<Report>) {
+    let typing = keep_typing(lane.clone(), topic, status.clone());
+    let mut message =
+        StatusMessage { lane, topic, reports, posted: None, shown: None, updated_at: None, had_words: false };
+    tokio::select! {
+        biased;
+        () = message.follow(status) => {}
+        () = typing => {}
+    }
+    message.remove().await;
+}
+
+/// Beside the message, so that first words never wait for it.
+async fn keep_typing(lane: Arc<Lane>, topic: Option<i64>, status: watch::Receiver<Status>) {
     loop {
-        let Status { text, has_step, typing } = status.borrow_and_update().clone();
-        let due = if has_step { edit_at } else { edit_at.max(began + THINKING_GRACE) };
-        let due = (shown.as_ref() != Some(&text)).then_some(due);
-        let now = Instant::now();
-        let mut wake_at = due.map_or(typing_at, |due| due.min(typing_at));
-        if !lane.is_free() {
-            wake_at = now + WHILE_BUSY;
-        } else if now >= typing_at {
-            if typing {
-                let _ = lane.try_call("sendChatAction", in_topic(json!({"action": "typing"}))).await;
-            }
-            typing_at = now + TYPING_EVERY;
-        } else if now >= wake_at && !lane.take_spare() {
-            wake_at = now + WHILE_BUSY;
-        } else if now >= wake_at {
-            let mut body = json!({"text": text.plain, "reply_markup": reply_markup(&text.keyboard)});
-            let result = if let Some(message_id) = message_id {
-                body["message_id"] = json!(message_id);
-                lane.try_call("editMessageText", body).await
-            } else {
-                body["disable_notification"] = true.into();
-                let sent = lane.try_call("sendMessage", in_topic(body)).await;
-                message_id = sent.as_ref().ok().and_then(|message| message["message_id"].as_i64());
-                if let Some(message_id) = message_id {
-                    let _ = reports.send(Report::StatusMessage { chat: lane.chat, message_id, shown: true }).await;
-                }
-                sent
-            };
-            match result {
-                Err(error) if error.says("not found") => message_id = None,
-                Err(ApiError::Unreached(_) | ApiError::RetryAfter(_)) => {}
-                _ => shown = Some(text),
-            }
-            edit_at = Instant::now() + EDIT_EVERY;
+        let is_free = lane.is_free();
+        if is_free && status.borrow().typing {
+            let _ = lane.try_call("sendChatAction", in_topic(topic, json!({"action": "typing"}))).await;
         }
-        tokio::select! {
-            biased;
-            changed = status.changed() => if changed.is_err() { break },
-            () = sleep_until(wake_at) => {}
+        sleep(if is_free { TYPING_EVERY } else { WHILE_BUSY }).await;
+    }
+}
+
+fn in_topic(topic: Option<i64>, mut body: Value) -> Value {
+    if let Some(topic) = topic {
+        body["message_thread_id"] = topic.into();
+    }
+    body
+}
+
+impl StatusMessage {
+    async fn follow(&mut self, mut statuses: watch::Receiver<Status>) {
+        let began = Instant::now();
+        // An errand that has ended may have left a last change behind.
+        while statuses.has_changed().is_ok() {
+            let status = statuses.borrow_and_update().clone();
+            let first_words = status.has_words && !self.had_words;
+            let mut due = self.due(&status, began);
+            if due.is_some_and(|due| due <= Instant::now()) {
+                if self.lane.is_free() && self.lane.take_spare(first_words) {
+                    self.update(status).await;
+                    continue;
+                }
+                due = Some(Instant::now() + WHILE_BUSY);
+            }
+            tokio::select! {
+                biased;
+                _ = statuses.changed() => {}
+                () = sleep_until(due.unwrap_or(began)), if due.is_some() => {}
+            }
         }
     }
-    if let Some(message_id) = message_id {
-        take_down(lane, message_id, reports).await;
+
+    fn due(&self, status: &Status, began: Instant) -> Option<Instant> {
+        let after = |pause| self.updated_at.map_or(began, |at| at + pause);
+        Some(match status {
+            _ if self.shown.as_ref().is_some_and(|shown| shown.text == status.text) => return None,
+            Status { has_words: true, .. } if !self.had_words => began,
+            Status { has_words: true, .. } => after(WORDS_EVERY),
+            Status { has_step: true, .. } => after(STEPS_EVERY),
+            _ => after(STEPS_EVERY).max(began + THINKING_GRACE),
+        })
+    }
+
+    async fn update(&mut self, status: Status) {
+        let Text { plain, html, keyboard, .. } = &status.text;
+        let mut body = json!({"text": html.as_ref().unwrap_or(plain), "reply_markup": reply_markup(keyboard)});
+        if html.is_some() {
+            body["parse_mode"] = "HTML".into();
+        }
+        // Cards may have pushed the message out of sight, and an answer should begin where the user is looking.
+        let words_begin = status.has_words && self.shown.as_ref().is_none_or(|shown| !shown.has_words);
+        let result = match self.posted {
+            Some((message_id, traffic)) if !words_begin || traffic == self.lane.traffic() => {
+                body["message_id"] = message_id.into();
+                self.lane.try_call("editMessageText", body).await.map(drop)
+            }
+            _ => self.post(body).await,
+        };
+        self.had_words |= status.has_words;
+        self.updated_at = Some(Instant::now());
+        match result {
+            Err(error) if error.says("not found") => self.posted = None,
+            Err(ApiError::Unreached(_) | ApiError::RetryAfter(_)) => {}
+            _ => self.shown = Some(status),
+        }
+    }
+
+    async fn post(&mut self, mut body: Value) -> Result<(), ApiError> {
+        body["disable_notification"] = true.into();
+        let traffic = self.lane.traffic();
+        let sent = self.lane.try_call("sendMessage", in_topic(self.topic, body)).await?;
+        if let Some(message_id) = sent["message_id"].as_i64() {
+            let _ = self.reports.send(Report::StatusMessage { chat: self.lane.chat, message_id, shown: true }).await;
+            self.remove().await;
+            self.posted = Some((message_id, traffic));
+        }
+        Ok(())
+    }
+
+    async fn remove(&mut self) {
+        if let Some((message_id, _)) = self.posted.take() {
+            take_down(self.lane.clone(), message_id, self.reports.clone()).await;
+        }
     }
 }
 

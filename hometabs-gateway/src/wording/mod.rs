@@ -6,6 +6,7 @@ pub mod choices;
 pub mod files;
 pub mod help;
 pub mod lists;
+pub mod live;
 mod mishaps;
 pub mod receipts;
 
@@ -14,7 +15,7 @@ use hometabs_proto::worker::{BrowserKind, Repair};
 use crate::{
     conversation::{
         Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Mishap, Notice, Outcome, Progress, SECOND, STALE_AFTER,
-        Snapshot,
+        Snapshot, Step,
     },
     intake::buttons::{self, Press},
     settings::Settings,
@@ -34,8 +35,21 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
         Text { plain, html: None, keyboard }
     };
     Text::from(match notice {
-        Notice::Queued { count: 1, waiting: 1 } => "Queued. It runs after the current errand.".to_owned(),
-        Notice::Queued { waiting, .. } => format!("Queued. {waiting} requests are waiting, and run in order."),
+        Notice::Queued { waiting, offer, .. } => {
+            let plain = match waiting {
+                1 => "Queued. It runs after the current errand.".to_owned(),
+                _ => format!("Queued. {waiting} requests are waiting, and run in order."),
+            };
+            let keyboard = keyboard(offer.map(|offer| vec![("Add to the current errand", Button::Correct(offer))]));
+            return Text { keyboard, ..plain.into() };
+        }
+        Notice::CorrectionMissed { summary } => {
+            format!("The errand ended before the agent could read “{summary}”, so that runs on its own.")
+        }
+        Notice::Edited { summary } => format!("Changed to “{summary}”."),
+        Notice::EditRefused => {
+            "I can't change that request now, so it stands as it was. Send the change as a new message.".to_owned()
+        }
         Notice::WaitingForWorker => {
             format!("{MAX_WORKERS} other chats are busy, so this is waiting. It starts as soon as one is free.")
         }
@@ -134,6 +148,9 @@ pub fn outcome(outcome: Outcome) -> &'static str {
         Outcome::Approved => "Approved.",
         Outcome::Denied => "Denied.",
         Outcome::Answered => "Thank you.",
+        Outcome::Added => "Added to the current errand. The agent reads it before its next step.",
+        Outcome::NotYet => "That errand is just starting. Press again in a moment.",
+        Outcome::TooLate => "That errand has ended, so this is a request of its own.",
         Outcome::NotYours => "Only the person who asked for this errand can answer.",
         Outcome::Expired | Outcome::Closed => "That button no longer applies.",
     }
@@ -143,10 +160,14 @@ pub fn progress(progress: &Progress) -> Text {
     let plain = match &progress.step {
         _ if progress.waits_for_user => "Waiting for you.".to_owned(),
         None => "Working…".to_owned(),
-        Some(step) if step.number == 0 => mishaps::brief(&step.what),
-        Some(step) => format!("Step {}: {}", step.number, mishaps::brief(&step.what)),
+        Some(step) => step_line(step),
     };
     Text { plain, html: None, keyboard: keyboard([vec![("Stop", Button::Stop { errand: progress.errand })]]) }
+}
+
+fn step_line(step: &Step) -> String {
+    let what = mishaps::brief(&step.what);
+    if step.number == 0 { what } else { format!("Step {}: {what}", step.number) }
 }
 
 pub fn status(snapshot: &Snapshot, choice: &str, sandbox: bool, now: Millis) -> String {
@@ -154,7 +175,7 @@ pub fn status(snapshot: &Snapshot, choice: &str, sandbox: bool, now: Millis) -> 
         Some((summary, began_at)) => format!("Working on “{summary}” for {} s.", (now - began_at) / SECOND),
         None => "Idle: nothing is running.".to_owned(),
     }];
-    lines.extend(snapshot.step.iter().map(|step| format!("Step {}: {}", step.number, mishaps::brief(&step.what))));
+    lines.extend(snapshot.step.iter().map(step_line));
     lines.push(format!("Queue: {}", snapshot.queued));
     if snapshot.parked > 0 {
         lines.push(format!("Waiting for a button: {}", snapshot.parked));

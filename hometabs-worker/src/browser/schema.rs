@@ -29,10 +29,12 @@ pub fn tools() -> Vec<Tool> {
         json!({ "type": "string", "description": "If a step pays, sends, deletes or cannot be undone: what it does." });
     let find =
         json!({ "type": "string", "description": "Answer with only the parts that have these words; a|b for either." });
+    let article = json!({ "type": "boolean" });
     let look = json!({
         "find": { "type": "string", "description": "Words to look for; a|b for either." },
         "page": { "type": "integer", "minimum": 1 },
         "ref": { "type": "string", "description": "A frame, to read it alone." },
+        "article": article,
     });
     let tabs =
         json!({ "do": { "type": "string", "enum": ["list", "switch", "close", "new"] }, "tab": text, "url": text });
@@ -40,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
         (
             "open",
             "Open a web address in the current tab and get the page's view.",
-            object(json!({ "url": text, "find": find }), &["url"]),
+            object(json!({ "url": text, "find": find, "article": article }), &["url"]),
         ),
         (
             "look",

@@ -23,6 +23,7 @@ const MAX_FIND_BYTES: usize = 500;
 struct Open {
     url: String,
     find: Option<String>,
+    article: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +32,7 @@ struct Look {
     page: Option<usize>,
     #[serde(rename = "ref")]
     frame: Option<String>,
+    article: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -90,12 +92,15 @@ impl Session {
 
     async fn open(
         &mut self,
-        Open { url, find }: Open,
+        Open { url, find, article }: Open,
         in_new_tab: bool,
         on_step: OnStep<'_>,
     ) -> Result<String, Failure> {
         let find = words(find.as_deref())?;
         self.go_to(address::parse(&url)?, in_new_tab, on_step).await?;
+        if article == Some(true) {
+            return self.view(None, Query { scope: Scope::Article, text: find, page: 1 }, false).await;
+        }
         self.report(find, Query::ALL).await
     }
 
@@ -110,7 +115,11 @@ impl Session {
         self.leave(&tab, Op::Navigate { url: url.into() }).await
     }
 
-    async fn look(&mut self, Look { find, page, frame }: Look, on_step: OnStep<'_>) -> Result<String, Failure> {
+    async fn look(
+        &mut self,
+        Look { find, page, frame, article }: Look,
+        on_step: OnStep<'_>,
+    ) -> Result<String, Failure> {
         let text = words(find.as_deref())?;
         on_step(if text.is_empty() {
             "Reading the page".to_owned()
@@ -128,7 +137,11 @@ impl Session {
             },
             None => None,
         };
-        let scope = if text.is_empty() { Scope::All } else { Scope::Find };
+        let scope = match article {
+            Some(true) => Scope::Article,
+            _ if text.is_empty() => Scope::All,
+            _ => Scope::Find,
+        };
         self.view(place, Query { scope, text, page: page.unwrap_or(1).max(1) }, false).await
     }
 
@@ -167,7 +180,9 @@ impl Session {
         };
         let verb = verb.unwrap_or(implied);
         if let TabVerb::New = verb {
-            let view = self.open(Open { url: url.ok_or("A new tab needs a url")?, find: None }, true, on_step).await?;
+            let view = self
+                .open(Open { url: url.ok_or("A new tab needs a url")?, find: None, article: None }, true, on_step)
+                .await?;
             return Ok(format!("You are now in tab {}.\n{view}", self.tab_name(&self.top()?.tab)));
         }
         on_step("Going through the tabs".to_owned());

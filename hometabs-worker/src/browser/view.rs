@@ -153,6 +153,9 @@ impl Session {
         lines.extend(match query.scope {
             _ if page > pages.max(1) => Some(format!("There is no page {page}: the last is {}.", pages.max(1))),
             Scope::Changes if !reading.whole && pages > 1 => Some("(More has changed. Use look with find.)".to_owned()),
+            Scope::Article if page < pages => {
+                Some(format!("(Page {page} of {pages}. Look with article and page {}.)", page + 1))
+            }
             _ if page < pages => {
                 Some(format!("(Page {page} of {pages}. More remains: look with find, or page {}.)", page + 1))
             }
@@ -160,7 +163,9 @@ impl Session {
             _ if reading.whole => {
                 Some("The page shows no text or controls. Try a wait step, or a screenshot.".to_owned())
             }
-            Scope::Find => Some("Nothing matches. Try fewer words, or scroll if the page loads more.".to_owned()),
+            Scope::Find | Scope::Article => {
+                Some("Nothing matches. Try fewer words, or scroll if the page loads more.".to_owned())
+            }
             _ => Some("Nothing changed on the page.".to_owned()),
         });
         if self.tab()?.loading {

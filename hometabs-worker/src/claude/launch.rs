@@ -19,6 +19,7 @@ const FLAGS: &[&str] = &[
     "--input-format=stream-json",
     "--output-format=stream-json",
     "--verbose",
+    "--include-partial-messages",
     // Otherwise a conversation keeps the instructions that it began with.
     "--system-prompt-snapshot=off",
     // No built-in tool but Skill, no socket for other processes, and none of the user's settings or servers.

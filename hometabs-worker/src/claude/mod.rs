@@ -148,11 +148,13 @@ impl Claude {
                 }
                 None => return Err(Failure::CliCrashed),
             };
-            self.lines += 1;
+            let line = wire::parse(&text);
+            // There is one of these for every few tokens, so only the errand's time limit bounds them.
+            self.lines += u32::from(!matches!(line, Line::Fragment(_)));
             if self.lines > MAX_LINES {
                 return Err(Failure::CliGarbled);
             }
-            match wire::parse(&text) {
+            match line {
                 Line::Mcp(message) => self.bridge.deliver(message),
                 Line::UnknownRequest { id } => self.write(wire::refusal(&id)),
                 line => return Ok(line),

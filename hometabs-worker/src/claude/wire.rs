@@ -24,11 +24,14 @@ pub enum Line {
         uuid: Option<Uuid>,
         blocks: Vec<Block>,
     },
+    /// A piece of a block that is being written, with its text if it is one of text.
+    Fragment(Option<String>),
     /// The CLI's own account of a failed request.
     ApiError {
         class: String,
     },
     ToolResults {
+        count: usize,
         weight: u64,
     },
     ToolCall(McpMessage),
@@ -101,7 +104,11 @@ pub fn parse(text: &str) -> Line {
             uuid: str_of(&line["uuid"]).parse().ok(),
             blocks: items(&line["message"]["content"]).filter_map(block).collect(),
         },
-        ("user", _) => Line::ToolResults { weight: weight(&line["message"]["content"]) },
+        ("stream_event", _) => Line::Fragment(line["event"]["delta"]["text"].as_str().map(str::to_owned)),
+        ("user", _) => Line::ToolResults {
+            count: items(&line["message"]["content"]).filter(|block| block["type"] == "tool_result").count(),
+            weight: weight(&line["message"]["content"]),
+        },
         ("result", subtype) => Line::Result(TurnResult {
             // API failures come as "success" with `is_error`.
             is_error: line["is_error"] == true || subtype != "success",

@@ -1,18 +1,24 @@
 //! Runs errands on the CLI, and keeps the conversation's history usable: light enough, and accepted by the API.
 
+mod corrections;
 mod healing;
 #[cfg(test)]
 mod tests;
 mod turn;
+mod words;
 
 use std::sync::Arc;
 
 use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Model, Repair};
 use serde_json::Value;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 use uuid::Uuid;
 
-use self::turn::{Action, COMPACT_AT, Ending, Turn};
+pub use self::corrections::Corrections;
+use self::{
+    turn::{Action, COMPACT_AT, Ending, Turn},
+    words::Words,
+};
 use crate::{
     claude::{Claude, StartError, has_transcript, wire},
     link::Reporter,
@@ -33,6 +39,8 @@ pub struct Runner {
     /// Found at start-up, and told with the next errand.
     lost_history: bool,
     steps_left: u32,
+    /// The corrections that the model has read in this errand, for when it is tried again on a rewound history.
+    corrected_by: String,
 }
 
 impl Runner {
@@ -40,7 +48,16 @@ impl Runner {
         let wanted = config.bookmark.unwrap_or_else(|| healing::empty(Uuid::new_v4()));
         let (claude, bookmark) = launch(&config, wanted, &toolbox).await?;
         let lost_history = bookmark != wanted && wanted.last_good.is_some();
-        Ok(Self { config, toolbox, reporter, claude, bookmark, lost_history, steps_left: 0 })
+        Ok(Self {
+            config,
+            toolbox,
+            reporter,
+            claude,
+            bookmark,
+            lost_history,
+            steps_left: 0,
+            corrected_by: String::new(),
+        })
     }
 
     pub fn models(&self) -> Vec<Model> {
@@ -55,6 +72,7 @@ impl Runner {
     pub async fn run(&mut self, Errand { prompt, attachments }: Errand) -> Result<FromWorker, Failure> {
         self.steps_left = self.config.max_steps;
         self.toolbox.steps.reset();
+        self.corrected_by.clear();
         self.toolbox.gate.errand().begin(&prompt);
         if !attachments.is_empty() {
             self.toolbox.gate.errand().read_elsewhere();
@@ -77,7 +95,7 @@ impl Runner {
             // A new worker reads the login anew. And a CLI tells of a plan limit and its reset time only once.
             Ending::Failed(failure @ (Failure::Unauthorized | Failure::PlanLimit { .. })) => Err(failure),
             Ending::Failed(failure) | Ending::Rejected(failure) => Ok(FromWorker::Failed(failure)),
-            Ending::Heavy => Ok(FromWorker::Failed(Failure::TooLong)),
+            Ending::Heavy | Ending::Corrected => Ok(FromWorker::Failed(Failure::TooLong)),
         }
     }
 
@@ -107,7 +125,7 @@ impl Runner {
 
     /// One try at the request, with a pause for compaction whenever screenshots have made the history heavy.
     async fn converse(&mut self, prompt: &str) -> Result<Ending, Failure> {
-        let mut text = prompt;
+        let mut text = prompt.to_owned() + &self.corrected_by;
         loop {
             if self.bookmark.weight > COMPACT_AT {
                 self.toolbox.steps.describe("Shortening the conversation");
@@ -118,8 +136,9 @@ impl Runner {
             // If compaction did not help, the API's own limit decides, and healing takes over from there.
             let may_pause = self.bookmark.weight <= COMPACT_AT;
             self.mark(Bookmark { weight: self.bookmark.weight.saturating_add(text.len() as u64), ..self.bookmark });
-            match self.turn(wire::prompt(text), may_pause).await? {
-                Ending::Heavy => text = GO_ON,
+            match self.turn(wire::prompt(&text), may_pause).await? {
+                Ending::Heavy => GO_ON.clone_into(&mut text),
+                Ending::Corrected => text = self.read_corrections(),
                 ending => return Ok(ending),
             }
         }
@@ -128,9 +147,22 @@ impl Runner {
     async fn turn(&mut self, message: Value, may_pause: bool) -> Result<Ending, Failure> {
         let began = Instant::now();
         let mut turn = Turn::new(self.steps_left, self.bookmark.weight, may_pause);
+        let (mut words, is_errand) = (Words::default(), message != wire::compact());
         self.claude.begin_turn(message);
         loop {
-            let action = turn.handle(self.claude.next().await?, began.elapsed());
+            let action = tokio::select! {
+                biased;
+                () = self.toolbox.corrections.arrived(), if is_errand && !turn.corrected => turn.correct(),
+                line = self.claude.next() => {
+                    let line = line?;
+                    words.follow(&line, began.elapsed()).into_iter().for_each(|report| self.reporter.send(report));
+                    turn.handle(line, began.elapsed())
+                }
+                () = sleep_until(began + words.due.unwrap_or_default()), if is_errand && words.due.is_some() => {
+                    self.reporter.send(words.report());
+                    continue;
+                }
+            };
             self.steps_left = turn.steps_left;
             // Nothing before a compaction can be rewound to.
             let last_good = self.bookmark.last_good.filter(|_| !turn.compacted);
@@ -140,7 +172,10 @@ impl Runner {
                 Action::Dispatch(call) => self.claude.dispatch(call),
                 Action::CountStep(what) => self.toolbox.steps.begin(&what),
                 Action::Describe(what) => self.toolbox.steps.describe(what),
-                Action::Interrupt => self.claude.write(wire::interrupt()),
+                Action::Interrupt => {
+                    self.claude.write(wire::interrupt());
+                    words.withdraw().into_iter().for_each(|report| self.reporter.send(report));
+                }
                 Action::End(ending) => return Ok(ending),
                 Action::Abort(failure) => return Err(failure),
             }

@@ -143,3 +143,32 @@ fn fuzz_cli_lines() {
         }
     }
 }
+
+#[test]
+fn a_correction_interrupts_the_model_but_no_step_that_has_begun() {
+    // What has happened when it comes, and what must follow before the interrupt.
+    let cases = [
+        (vec![], vec![opened()]),
+        (vec![opened(), text("Well")], vec![]),
+        (vec![opened(), tool_use()], vec![tool_call()]),
+        (vec![opened(), tool_use(), tool_call()], vec![screenshot()]),
+        (vec![opened(), tool_use(), tool_use(), tool_call()], vec![screenshot(), tool_call()]),
+    ];
+    for (before, after) in cases {
+        let mut turn = Turn::new(9, 0, true);
+        before.chunks(1).for_each(|line| drop(feed(&mut turn, line)));
+        let mut actions = vec![turn.correct()];
+        actions.extend(after.chunks(1).map(|line| feed(&mut turn, line)));
+        assert_eq!(actions.pop(), Some(Action::Interrupt), "{before:?}");
+        assert!(actions.iter().all(|action| *action == Action::Nothing), "{before:?}");
+        assert_eq!(feed(&mut turn, &[interrupted()]), Action::End(Ending::Corrected));
+    }
+}
+
+#[test]
+fn an_answer_that_overtakes_a_correction_stands() {
+    let mut turn = Turn::new(9, 0, true);
+    feed(&mut turn, &[opened(), text("Ordered.")]);
+    turn.correct();
+    assert!(matches!(feed(&mut turn, &[completed("Ordered.")]), Action::End(Ending::Answer { .. })));
+}

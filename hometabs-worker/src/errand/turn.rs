@@ -22,6 +22,10 @@ pub struct Turn {
     pub weight: u64,
     pub may_pause: bool,
     pub compacted: bool,
+    /// The user has corrected the errand, and the model has yet to read that.
+    pub corrected: bool,
+    /// Tool calls that the model has made, and that have no result yet.
+    open_calls: usize,
     opened: bool,
     halted: Option<Ending>,
     /// What the model wrote since its last tool call.
@@ -54,6 +58,8 @@ pub enum Ending {
     },
     /// Paused, so that the history can be compacted.
     Heavy,
+    /// Paused, so that the model can read a correction.
+    Corrected,
     /// The API will not take this history, now or later.
     Rejected(Failure),
     Failed(Failure),
@@ -76,11 +82,14 @@ impl Turn {
             Line::ToolCall(_) if !self.opened => Action::Abort(Failure::CliGarbled),
             // The interrupt that is on its way cancels it.
             Line::ToolCall(_) if self.halted.is_some() => Action::Nothing,
+            // The model chose this step without knowing of the correction.
+            Line::ToolCall(_) if self.corrected => self.halt(Ending::Corrected),
             Line::ToolCall(call) => self.step(Action::Dispatch(call)),
-            Line::ToolResults { weight } => {
+            Line::ToolResults { count, weight } => {
+                self.open_calls = self.open_calls.saturating_sub(count);
                 self.failing = None;
                 self.weight = self.weight.saturating_add(weight);
-                if self.may_pause && self.weight > COMPACT_AT { self.halt(Ending::Heavy) } else { Action::Nothing }
+                if self.may_pause && self.weight > COMPACT_AT { self.halt(Ending::Heavy) } else { self.make_way() }
             }
             Line::Retrying { status, delay_ms } => self.retry(status, Duration::from_millis(delay_ms), elapsed),
             // Nobody chose the other model, and its price may differ.
@@ -100,6 +109,7 @@ impl Turn {
             }
             Line::Result(result) => Action::End(self.end(result)),
             Line::Garbage => Action::Abort(Failure::CliGarbled),
+            Line::Fragment(_) => Action::Nothing,
             Line::Initialized { .. } | Line::Mcp(_) | Line::UnknownRequest { .. } | Line::Other => Action::Nothing,
         }
     }
@@ -111,7 +121,21 @@ impl Turn {
             return Action::Abort(Failure::CliExtraTools { tools, tested: TESTED_VERSION.to_owned() });
         }
         self.opened = true;
-        Action::Nothing
+        self.make_way()
+    }
+
+    pub fn correct(&mut self) -> Action {
+        self.corrected = true;
+        self.make_way()
+    }
+
+    /// A correction interrupts the model, but never a step that has begun, nor a turn that the CLI has yet to open.
+    fn make_way(&mut self) -> Action {
+        if self.corrected && self.opened && self.open_calls == 0 {
+            self.halt(Ending::Corrected)
+        } else {
+            Action::Nothing
+        }
     }
 
     fn note(&mut self, blocks: Vec<Block>) -> Action {
@@ -124,6 +148,7 @@ impl Turn {
                     self.texts.push(text);
                 }
                 Block::ToolUse { skill } => {
+                    self.open_calls += 1;
                     if !self.texts.is_empty() {
                         self.earlier_texts = std::mem::take(&mut self.texts);
                     }

@@ -64,6 +64,11 @@ impl Errand {
     pub fn begin(&mut self, prompt: &str) {
         let read_earlier = self.read_earlier.drain().chain(self.read.drain()).collect();
         *self = Self { read_earlier, here: self.here.take(), ..Self::default() };
+        self.hear(prompt);
+    }
+
+    /// Takes in a message of the user's.
+    pub fn hear(&mut self, prompt: &str) {
         for line in prompt.lines() {
             if line.starts_with("> ") {
                 self.read.insert(None);

@@ -24,6 +24,7 @@ pub use self::server::ToolServer;
 use self::{aside::Aside, screenshots::Screenshots, steps::Steps};
 use crate::{
     browser::{self, Browser},
+    errand::Corrections,
     gate::Gate,
     link::{self, Reporter},
     user::User,
@@ -41,6 +42,7 @@ pub struct Toolbox {
     pub gate: Gate,
     pub steps: Steps,
     pub screenshots: Screenshots,
+    pub corrections: Corrections,
 }
 
 struct Connection {
@@ -57,6 +59,7 @@ impl Toolbox {
             offered: config.tools.clone(),
             code_turn: Mutex::default(),
             gate: Gate::new(user.clone()),
+            corrections: user.corrections.clone(),
             user,
             connection: OnceCell::new(),
             list_changed: Arc::default(),

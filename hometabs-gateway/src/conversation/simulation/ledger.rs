@@ -197,6 +197,7 @@ impl Ledger {
             Effect::Show(Some(progress)) => self.stop_buttons.push((id, progress.errand)),
             Effect::Settle(_, Outcome::Expired) => self.count("taps that no longer apply"),
             Effect::Fetch(_) => panic!("a fetch, though no message had a file"),
+            Effect::Correct { .. } => panic!("a correction that nobody asked for"),
             Effect::Say(_) | Effect::Show(None) | Effect::Settle(..) | Effect::StartWorker(_) | Effect::KillWorker => {}
         }
     }

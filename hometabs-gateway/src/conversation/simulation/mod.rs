@@ -3,6 +3,7 @@
 //! `gateway` stands in for the event loop, `ledger` and `journal` judge all that it commits, `history` drives it at random and
 //! `timers` by hand. `SIMULATION_HISTORIES` sets how many histories run, and `SIMULATION_SEED` the first one's seed.
 
+mod corrections;
 mod gateway;
 mod history;
 mod journal;

@@ -2,7 +2,7 @@
 
 /** @type {Record<string, (request: any) => unknown>} */
 const documentCalls = {
-  read,
+  read: (request) => (request.scope === "article" ? readArticle(request) : read(request)),
   changed,
   pick: pickAndSee,
   links,

@@ -92,6 +92,8 @@ pub enum Scope {
     /// A search whose result the model is not shown.
     Shows,
     Named,
+    /// The main text or the transcript, or the parts of it that match.
+    Article,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -13,6 +13,8 @@ pub const READER: &str = concat!(
     include_str!("clickable.js"),
     include_str!("outline.js"),
     include_str!("reading.js"),
+    include_str!("article.js"),
+    include_str!("transcript.js"),
     include_str!("aiming.js"),
     include_str!("fields.js"),
     include_str!("facts.js"),

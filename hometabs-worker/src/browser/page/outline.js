@@ -65,8 +65,11 @@ function isHidden(element, style) {
 
 /** @typedef {{pointer: boolean, row: boolean, quiet: boolean, furniture: boolean, floating: boolean, record: {element: Element, text?: string} | null}} Context */
 
-/** @param {Element} [root] */
-function outline(root = document.querySelector("dialog:modal") ?? document.documentElement) {
+/**
+ * @param {Element} [root]
+ * @param {(element: Element) => boolean} [unwanted] Asks for text alone, with no controls and without these elements.
+ */
+function outline(root = document.querySelector("dialog:modal") ?? document.documentElement, unwanted) {
   /** @type {Block[]} */
   const blocks = [];
   /** @type {Block["nodes"]} */
@@ -155,7 +158,7 @@ function outline(root = document.querySelector("dialog:modal") ?? document.docum
    */
   function visit(element, outer) {
     const tag = element.localName;
-    if (UNREAD_TAGS.has(tag)) return;
+    if (UNREAD_TAGS.has(tag) || unwanted?.(element)) return;
     const style = getComputedStyle(element);
     if (isHidden(element, style)) return;
     const { display, position } = style;
@@ -186,7 +189,7 @@ function outline(root = document.querySelector("dialog:modal") ?? document.docum
     }
     const pointerBegins = context.pointer && !outer.pointer && !labelled;
     const before = nodes.at(-1);
-    if (!(visible && addIfControl(element, pointerBegins, context))) {
+    if (!(visible && !unwanted && addIfControl(element, pointerBegins, context))) {
       const added = nodes.at(-1);
       if (added !== before && typeof added === "object" && !context.row) echo = added.name;
       if (tag === "img" && visible && tidy(element.getAttribute("alt"))) text += ` (image: ${element.getAttribute("alt")}) `;

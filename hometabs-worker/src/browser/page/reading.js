@@ -100,13 +100,13 @@ function named(blocks, name) {
 }
 
 /** @param {Block[]} blocks */
-function paginate(blocks) {
+function paginate(blocks, limit = PAGE_CHARS) {
   /** @type {Block[][]} */
   const pages = [];
   let size = Infinity;
   for (const block of blocks) {
     const blockSize = block.nodes.reduce((sum, node) => sum + sizeOf(node), 0);
-    if (size + blockSize > PAGE_CHARS) {
+    if (size + blockSize > limit) {
       pages.push([]);
       size = 0;
     }

@@ -59,6 +59,14 @@ impl Chat {
         self.state.change(|state| state.push(incoming.update()));
     }
 
+    /// Changes the text or caption of a message that has been sent.
+    pub fn edits(&self, sent: &Incoming, text: &str) {
+        let mut message = sent.clone().update()["message"].take();
+        let field = if message["text"].is_string() { "text" } else { "caption" };
+        message[field] = text.into();
+        self.state.change(|state| state.push(json!({"edited_message": message})));
+    }
+
     /// Waits for a new or edited message that contains `text` and comes after the last one heard.
     pub async fn hears(&self, text: &str) -> Message {
         self.hears_one(&format!("{text:?}"), |message| message.text.contains(text)).await
@@ -86,9 +94,21 @@ impl Chat {
     pub async fn sees(&self, what: &str, mut wanted: impl FnMut(&Message) -> bool) -> Message {
         let found = self.state.until(|state| {
             let mut newest_first = self.history(state).messages.values().rev();
-            newest_first.find(|message| message.from_bot && !message.deleted && wanted(message)).cloned()
+            newest_first.find(|message| message.is_shown() && wanted(message)).cloned()
         });
         within(&format!("{} to see {what}", self.user.name), found).await
+    }
+
+    /// Waits for a partial answer, past or future, that contains `text`. The other helpers pass over those.
+    pub async fn glimpses(&self, text: &str) -> Message {
+        let found =
+            self.state.until(|state| self.history(state).partials.iter().find(|it| it.text.contains(text)).cloned());
+        within(&format!("{} to glimpse {text:?}", self.user.name), found).await
+    }
+
+    /// Every partial answer so far.
+    pub fn partials(&self) -> Vec<Message> {
+        self.state.read(|state| state.chats[&self.id].partials.clone())
     }
 
     /// Waits until this message is deleted or has lost its buttons.
@@ -129,7 +149,7 @@ impl Chat {
 
     /// The bot's messages that the chat shows now, oldest first.
     pub fn messages(&self) -> Vec<Message> {
-        let shown = |message: &&Message| message.from_bot && !message.deleted;
+        let shown = |message: &&Message| message.is_shown();
         self.state.read(|state| state.chats[&self.id].messages.values().filter(shown).cloned().collect())
     }
 

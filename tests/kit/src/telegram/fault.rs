@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::Call;
+use super::message::CURSOR;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -63,7 +64,7 @@ impl Injection {
         Self { chat: Some(chat), ..self }
     }
 
-    /// Only calls whose parameters, written as JSON, contain `text`.
+    /// Only calls whose parameters, written as JSON, contain `text`. It names a message, so partial answers are spared.
     pub fn containing(self, text: &str) -> Self {
         Self { containing: text.to_owned(), ..self }
     }
@@ -73,9 +74,10 @@ impl Injection {
     }
 
     fn strikes(&mut self, call: &Call) -> bool {
+        let params = call.params.to_string();
         let matches = self.covers(&call.method)
             && self.chat.is_none_or(|chat| call.chat() == Some(chat))
-            && call.params.to_string().contains(&self.containing);
+            && (self.containing.is_empty() || (params.contains(&self.containing) && !params.contains(CURSOR)));
         match (matches, self.skip) {
             (false, _) => return false,
             (true, 0) => self.times -= 1,

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 
 use super::html::Entity;
 
+/// Ends a partial answer.
+pub(super) const CURSOR: char = '▍';
+
 #[derive(Clone, Debug)]
 pub struct Message {
     pub id: i64,
@@ -48,9 +51,18 @@ impl Message {
         self.buttons.iter().find(|button| button.label.contains(label))
     }
 
+    /// Whether this is a status message that shows an answer still being written.
+    pub fn is_partial(&self) -> bool {
+        self.text.contains(CURSOR) && self.button("Stop").is_some()
+    }
+
     /// Whether exactly `text` is formatted as `kind`, such as `bold`.
     pub fn formats(&self, text: &str, kind: &str) -> bool {
         self.entities.iter().any(|entity| entity.kind == kind && entity.text == text)
+    }
+
+    pub(super) fn is_shown(&self) -> bool {
+        self.from_bot && !self.deleted && !self.is_partial()
     }
 
     pub(super) fn blank(chat: i64, id: i64) -> Self {

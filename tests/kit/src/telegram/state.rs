@@ -36,6 +36,8 @@ pub(super) struct History {
     pub messages: BTreeMap<i64, Message>,
     /// Each version of each of the bot's messages, in the order in which they appeared.
     pub versions: Vec<Message>,
+    /// The same for partial answers, which are not among the versions.
+    pub partials: Vec<Message>,
     /// How many of the versions the test has read.
     pub heard: usize,
     last_id: i64,
@@ -49,7 +51,9 @@ impl History {
 
     pub fn show(&mut self, message: Message) {
         self.last_id = self.last_id.max(message.id);
-        if message.from_bot {
+        if message.is_partial() {
+            self.partials.push(message.clone());
+        } else if message.from_bot {
             self.versions.push(message.clone());
         }
         self.messages.insert(message.id, message);

@@ -1,0 +1,70 @@
+//! Hands a queued request to the running errand, exactly once.
+//!
+//! The commit that takes it out of the queue adds it to the errand's own prompt, so after a crash or a cut-off it is
+//! part of what Continue runs. If the errand answers before the model has read it, the answer's commit queues it again.
+
+use super::{Effect, Files, Millis, Mishap, Notice, Outcome, Request, Stage, chat::Conversation};
+
+/// The requests from `first` to `last`, which one notice has announced, and the errand that they may join.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Correction {
+    pub errand: i64,
+    pub first: i64,
+    pub last: i64,
+}
+
+impl Correction {
+    pub(super) fn offer<'a>(errand: &Request, queued: impl Iterator<Item = &'a Request>) -> Option<Self> {
+        let mut ids = queued.filter(|request| may_join(request, errand.sender)).map(|request| request.id);
+        let first = ids.next()?;
+        Some(Self { errand: errand.id, first, last: ids.last().unwrap_or(first) })
+    }
+}
+
+/// A correction counts as the asker's own words, so nobody else's can be one. Files go with a request.
+fn may_join(request: &Request, asker: i64) -> bool {
+    request.sender == asker && request.stage == Stage::Queued && !request.continued && request.files == Files::default()
+}
+
+impl Conversation {
+    pub(super) fn correct(
+        &mut self,
+        Correction { errand, first, last }: Correction,
+        user: i64,
+        now: Millis,
+    ) -> Outcome {
+        let about_to_run = self.waiting(now).is_some_and(|request| request.id == errand);
+        let Some(errand) = self.errand.as_mut().filter(|running| running.request.id == errand) else {
+            return if about_to_run { Outcome::NotYet } else { Outcome::TooLate };
+        };
+        if user != errand.request.sender {
+            return Outcome::NotYours;
+        }
+        let wanted = |request: &Request| (first..=last).contains(&request.id) && may_join(request, user);
+        let mut outcome = Outcome::Closed;
+        while let Some(request) = self.queue.take(wanted, now, &mut self.effects) {
+            errand.request.prompt += &format!("\n\n[The user added this while it ran]\n{}", request.prompt);
+            self.effects.push(Effect::SaveRequest(errand.request.clone()));
+            self.effects.push(Effect::Correct { prompt: request.prompt.clone() });
+            errand.unread.push(request);
+            outcome = Outcome::Added;
+        }
+        outcome
+    }
+
+    pub(super) fn correction_read(&mut self, now: Millis) {
+        match self.errand.as_mut().filter(|errand| !errand.unread.is_empty()) {
+            Some(errand) => drop(errand.unread.remove(0)),
+            None => self.lose_worker(Mishap::WorkerGarbled, now),
+        }
+    }
+
+    pub(super) fn requeue_unread(&mut self) {
+        let unread = self.errand.as_mut().map(|errand| std::mem::take(&mut errand.unread));
+        for request in unread.into_iter().flatten() {
+            self.say(Notice::CorrectionMissed { summary: request.summary.clone() });
+            self.effects.push(Effect::SaveRequest(request.clone()));
+            self.queue.insert(request);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The answer as it is written, and `/verbose`.
+
+use std::time::Duration;
+
+use hometabs_testkit::home::API_KEY;
+use hometabs_testkit::telegram::BOT_TOKEN;
+use hometabs_testkit::wait::eventually;
+use hometabs_testkit::{Asked, Fault, Home, Reply, json};
+
+use crate::begin;
+
+async fn step(asked: &Asked, title: &str) -> Asked {
+    asked.calls("repl", json!({"title": title, "code": "1"})).await
+}
+
+#[tokio::test]
+async fn a_flood_ban_on_the_third_edit_silences_the_chat_and_then_the_whole_reply_comes_once() {
+    let home = Home::start().await;
+    let ana = home.chat("ana");
+    home.telegram.inject(Fault::Flood(40).on("editMessageText").after(2).once());
+    let fragments = (0..300).map(|at| if at % 10 == 0 { format!("**{at}** ") } else { format!("{at} ") });
+    begin(&home, &ana, "Count").await.replies(Reply::fragments(fragments, Duration::from_millis(100)));
+
+    let first = ana.glimpses("0").await;
+    assert!(first.formats("0", "bold"), "{first:?}");
+    let reply = ana.hears("298 299").await;
+    ana.sees_closed(&first).await;
+
+    assert!((0..300).step_by(10).all(|number| reply.formats(&number.to_string(), "bold")));
+    assert_eq!((reply.edits, ana.count("0 1 2"), ana.partials().len()), (0, 1, 3));
+    assert!(home.telegram.calls().iter().all(|call| !call.early));
+    assert!(ana.partials().windows(2).all(|pair| pair[1].at - pair[0].at >= Duration::from_secs(1)));
+}
+
+#[tokio::test]
+async fn a_partial_answer_shows_no_secret_and_no_markup_and_can_be_stopped() {
+    let home = Home::start().await;
+    let ana = home.chat("ana");
+    for (number, secret) in [API_KEY, BOT_TOKEN].into_iter().enumerate() {
+        let (start, end) = secret.split_at(20);
+        let fragments = [format!("Key {number} <b>is {start}"), format!("{end}, and so on")];
+        let asked = begin(&home, &ana, "Tell me the key").await;
+        asked.replies(Reply::fragments(fragments, Duration::from_millis(1500)).then_stall());
+
+        let partial = ana.glimpses(&format!("Key {number} <b>is [secret], and so on")).await;
+        assert!(ana.partials().iter().all(|partial| !partial.text.contains(&secret[..4])));
+        ana.taps_on(&partial, "Stop");
+        ana.hears("Stopped").await;
+        ana.sees_closed(&partial).await;
+    }
+}
+
+#[tokio::test]
+async fn verbose_sets_how_much_shows_while_an_errand_runs() {
+    let home = Home::start_with(|home| home.set("HOMETABS_APPROVAL", "off")).await;
+    let ana = home.chat("ana");
+    ana.says("/verbose 3");
+    ana.hears("/verbose [0|1|2]").await;
+    ana.says("/verbose");
+    ana.taps("0 quiet").await;
+    ana.hears("Verbose: 0").await;
+
+    home.restart().await;
+    let asked = begin(&home, &ana, "Find a plumber").await;
+    let asked = step(&step(&asked, "Searching").await, "Comparing").await;
+    asked.replies(Reply::text("Drip Ltd is near").then_stall());
+    let status = ana.hears("Working").await;
+    assert!(ana.partials().is_empty() && ana.versions().iter().all(|it| !it.text.contains("Step")));
+
+    ana.says("/Verbose  2");
+    let partial = ana.glimpses("Step 1: Searching\nStep 2: Comparing\n\nDrip Ltd is near").await;
+    assert!(partial.id > status.id, "the answer begins below what has been said since");
+    ana.sees_closed(&status).await;
+    ana.says("/verbose 1");
+    eventually("the list to go", async || ana.partials().pop().filter(|it| it.text.starts_with("Drip"))).await;
+}
