@@ -24,6 +24,7 @@ use std::process::ExitCode;
 
 use nix::sys::stat::{Mode, umask};
 
+pub use crate::children::login::Desktop;
 use crate::settings::{Settings, Sources};
 
 /// `EX_CONFIG`: starting again will not help.

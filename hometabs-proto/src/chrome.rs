@@ -20,6 +20,8 @@ pub enum ToHost {
     Start { chrome: PathBuf, folder: PathBuf, headless: bool, token: Secret },
     /// Answered by [`Pong`].
     Ping,
+    /// Closes Chrome until a worker next needs it. Answered by [`Pong`].
+    QuitChrome,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

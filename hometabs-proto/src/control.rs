@@ -17,14 +17,22 @@ pub enum Order {
     Status,
     /// Answered by `Stopped` or `UnknownChat`.
     Stop { chat_id: i64 },
+    /// Quits the gateway's Chrome, so that the user can open its profile. Answered by `Quitting` or `Busy`.
+    QuitChrome,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ControlReply {
     Status(Status),
-    Stopped { was_running: bool, dropped: usize },
+    Stopped {
+        was_running: bool,
+        dropped: usize,
+    },
     UnknownChat,
     WrongToken,
+    Quitting,
+    /// An errand is running.
+    Busy,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

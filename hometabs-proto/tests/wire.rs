@@ -132,7 +132,14 @@ fn control_replies() -> Vec<ControlReply> {
     let status =
         Status { pid: 9, uptime_seconds: 10, telegram, outbox: 11, storage_problem: None, workers: vec![worker] };
     let stopped = ControlReply::Stopped { was_running: true, dropped: 2 };
-    vec![ControlReply::Status(status), stopped, ControlReply::UnknownChat, ControlReply::WrongToken]
+    vec![
+        ControlReply::Status(status),
+        stopped,
+        ControlReply::UnknownChat,
+        ControlReply::WrongToken,
+        ControlReply::Quitting,
+        ControlReply::Busy,
+    ]
 }
 
 /// One line for each message, after checking that it comes back whole.
@@ -153,7 +160,11 @@ fn dump_chrome(lines: &mut String) {
 
     let (text, token, at) = (|| "s".to_owned(), || Secret("t".into()), Point { x: 1.0, y: 2.0 });
     dump(
-        vec![ToHost::Start { chrome: "/c".into(), folder: "/f".into(), headless: true, token: token() }, ToHost::Ping],
+        vec![
+            ToHost::Start { chrome: "/c".into(), folder: "/f".into(), headless: true, token: token() },
+            ToHost::Ping,
+            ToHost::QuitChrome,
+        ],
         lines,
     );
     dump(vec![Pong], lines);
@@ -229,7 +240,7 @@ fn the_bytes_are_pinned() {
     let mut lines = String::new();
     dump(orders(), &mut lines);
     dump(reports(), &mut lines);
-    dump([Order::Status, Order::Stop { chat_id: -1 }].map(request).to_vec(), &mut lines);
+    dump([Order::Status, Order::Stop { chat_id: -1 }, Order::QuitChrome].map(request).to_vec(), &mut lines);
     dump(control_replies(), &mut lines);
     dump_chrome(&mut lines);
     let actual = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden.txt");

@@ -57,6 +57,7 @@ impl Ctl {
             ControlReply::Stopped { dropped, .. } => format!("Stopped. Waiting requests dropped: {dropped}."),
             ControlReply::UnknownChat => bail!("the gateway knows no chat with that id; see `hometabs ctl status`"),
             ControlReply::WrongToken => bail!("the gateway refused the control token"),
+            ControlReply::Quitting | ControlReply::Busy => bail!("the gateway answered another question"),
         };
         Ok(writeln!(stdout(), "{text}")?)
     }

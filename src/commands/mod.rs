@@ -4,6 +4,7 @@
 //! `run(self)`, which returns an `anyhow::Result` of `()` or of an `ExitCode`.
 
 mod ctl;
+mod login;
 
 use std::process::{ExitCode, Termination};
 
@@ -26,4 +27,5 @@ macro_rules! commands {
 
 commands! {
     #[command(subcommand)] Ctl(ctl::Ctl),
+    Login(login::Login),
 }

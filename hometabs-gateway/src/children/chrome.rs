@@ -42,7 +42,7 @@ const PING_LIMIT: Duration = Duration::from_secs(20);
 /// Dropping it ends the host and its Chrome.
 pub struct ChromeHost {
     token: Secret,
-    pings: mpsc::Sender<()>,
+    orders: mpsc::Sender<ToHost>,
 }
 
 /// The error completes "Chrome is not available (…)".
@@ -78,22 +78,29 @@ impl ChromeHost {
         let token = Secret(Uuid::new_v4().simple().to_string());
         let start =
             ToHost::Start { chrome, folder: settings.home.chrome(), headless: !has_display(), token: token.clone() };
-        let (pings, mut wanted) = mpsc::channel(1);
+        let (orders, mut wanted) = mpsc::channel(1);
         tokio::spawn(async move {
             let _group = group;
             let mut sound = link.send(start).await.is_ok();
             while sound {
                 sound = tokio::select! {
                     _ = link.next() => false,
-                    ping = wanted.recv() => ping.is_some() && answers(&mut link).await,
+                    order = wanted.recv() => match order {
+                        Some(order) => answers(&mut link, order).await,
+                        None => false,
+                    },
                 };
             }
         });
-        Ok(Self { token, pings })
+        Ok(Self { token, orders })
+    }
+
+    pub fn quit_chrome(&self) {
+        let _ = self.orders.try_send(ToHost::QuitChrome);
     }
 
     fn admit(&self, id: ConversationId) -> io::Result<BrowserServer> {
-        if self.pings.is_closed() {
+        if self.orders.is_closed() {
             return Err(io::ErrorKind::NotConnected.into());
         }
         let mut frame = BytesMut::new();
@@ -102,21 +109,21 @@ impl ChromeHost {
         let mut connection = UnixStream::connect(Home::CHROME_SOCKET)?;
         connection.write_all(&frame)?;
         // A frozen host ends in `/stop` or a timeout, and so in a new worker. That is the time to check on it.
-        let _ = self.pings.try_send(());
+        let _ = self.orders.try_send(ToHost::Ping);
         Ok(BrowserServer { group: None, connection: connection.into() })
     }
 }
 
-async fn answers(link: &mut Framed<tokio::net::UnixStream, Codec<Pong, ToHost>>) -> bool {
+async fn answers(link: &mut Framed<tokio::net::UnixStream, Codec<Pong, ToHost>>, order: ToHost) -> bool {
     let answered =
-        link.send(ToHost::Ping).await.is_ok() && matches!(timeout(PING_LIMIT, link.next()).await, Ok(Some(Ok(Pong))));
+        link.send(order).await.is_ok() && matches!(timeout(PING_LIMIT, link.next()).await, Ok(Some(Ok(Pong))));
     if !answered {
         tracing::warn!("the Chrome host does not answer, and is ended");
     }
     answered
 }
 
-fn has_display() -> bool {
+pub fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }

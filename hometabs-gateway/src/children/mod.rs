@@ -5,6 +5,7 @@ mod awake;
 mod browser;
 mod chrome;
 mod group;
+pub mod login;
 mod plugin;
 mod programs;
 mod relay;
@@ -129,6 +130,10 @@ impl Children {
         if let Some(worker) = self.workers.get(&id) {
             worker.tell(order);
         }
+    }
+
+    pub fn quit_chrome(&self) {
+        self.chrome.iter().for_each(ChromeHost::quit_chrome);
     }
 
     pub fn kill(&mut self, id: ConversationId) {

@@ -28,7 +28,7 @@ pub fn ask(order: Order) -> anyhow::Result<ControlReply> {
     })
 }
 
-async fn exchange(home: &Home, order: Order) -> anyhow::Result<ControlReply> {
+pub(crate) async fn exchange(home: &Home, order: Order) -> anyhow::Result<ControlReply> {
     let absent = || format!("the gateway is not running (looked in {})", home.0.display());
     std::env::set_current_dir(&home.0).with_context(absent)?;
     let stream = Stream::connect(Home::CONTROL_SOCKET.to_fs_name::<GenericFilePath>()?).await.with_context(absent)?;

@@ -1,6 +1,6 @@
 //! The control socket, through which `hometabs ctl` asks the running gateway.
 
-mod client;
+pub(crate) mod client;
 mod receipts;
 pub(crate) mod server;
 

@@ -10,6 +10,11 @@ impl Daemon {
     pub(super) fn answer(&mut self, order: Order, client: oneshot::Sender<ControlReply>) {
         match order {
             Order::Status => drop(client.send(ControlReply::Status(self.status()))),
+            Order::QuitChrome if self.scheduler.is_working() => drop(client.send(ControlReply::Busy)),
+            Order::QuitChrome => {
+                self.children.quit_chrome();
+                drop(client.send(ControlReply::Quitting));
+            }
             Order::Stop { chat_id } => {
                 let reply = self.stop_chat(chat_id);
                 self.round.acts.push(Act::Reply(client, reply));

@@ -4,7 +4,7 @@
 //! `consent` takes it through the gate, and `view` and `render` answer. The scripts in `page` read and aim inside documents. Only `backend` differs by browser.
 
 mod act;
-pub(crate) mod address;
+pub mod address;
 mod backend;
 mod consent;
 mod failure;

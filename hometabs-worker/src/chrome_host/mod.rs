@@ -11,6 +11,7 @@ mod host;
 mod input;
 mod launch;
 mod page;
+mod profile;
 mod proxy;
 mod role;
 mod scripts;
@@ -20,4 +21,5 @@ mod traffic;
 
 pub use host::Host;
 pub use launch::Launch;
+pub use profile::Profile;
 pub(crate) use role::run;

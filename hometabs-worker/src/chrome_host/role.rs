@@ -45,9 +45,16 @@ pub async fn run() -> anyhow::Result<()> {
                 // Out of descriptors, most likely.
                 Err(_) => sleep(Duration::from_millis(100)).await,
             },
-            order = link.next() => if !matches!(order, Some(Ok(ToHost::Ping))) || link.send(Pong).await.is_err() {
-                break;
-            },
+            order = link.next() => {
+                match order {
+                    Some(Ok(ToHost::Ping)) => {}
+                    Some(Ok(ToHost::QuitChrome)) => host.quit().await,
+                    _ => break,
+                }
+                if link.send(Pong).await.is_err() {
+                    break;
+                }
+            }
         }
     }
     host.quit().await;

@@ -1,0 +1,63 @@
+//! What `hometabs login` needs of the gateway: its Chrome, started as the gateway starts it, and the profile set free.
+
+use std::{path::PathBuf, process::Command, time::Duration};
+
+use anyhow::{Context, ensure};
+use hometabs_proto::{
+    control::{ControlReply, Order},
+    worker::BrowserKind,
+};
+
+use super::{browser::desktop_command, chrome::has_display, programs};
+use crate::{
+    control::client,
+    settings::{Settings, Sources, browser_kind},
+    store::{Preference, Store},
+};
+
+const ANSWER_LIMIT: Duration = Duration::from_secs(10);
+
+pub struct Desktop(Settings);
+
+impl Desktop {
+    pub fn find() -> anyhow::Result<Self> {
+        Ok(Self(Settings::read(&Sources::load()?)?))
+    }
+
+    /// Holds the profile.
+    pub fn folder(&self) -> PathBuf {
+        self.0.home.chrome()
+    }
+
+    pub fn uses_aside(&self) -> bool {
+        let remembered = || {
+            let name = Store::open_to_read(&self.0.home.database()).ok()?.preference(Preference::Browser).ok()??;
+            browser_kind(&name).ok()
+        };
+        let chosen = self.0.browser.or_else(remembered);
+        chosen.map_or_else(|| programs::aside(&self.0).is_some(), |kind| kind == BrowserKind::Aside)
+    }
+
+    /// With the gateway's own environment, since that decides which keyring guards the cookies.
+    pub fn chrome(&self) -> anyhow::Result<Command> {
+        let chrome = programs::chrome(&self.0)
+            .context("Chrome was not found. Install Chrome, Chromium, Brave or Edge, or set CHROME_COMMAND")?;
+        ensure!(
+            has_display(),
+            "there is no display to show Chrome on (DISPLAY and WAYLAND_DISPLAY are not set). Run this on the \
+             computer's desktop or over `ssh -X`, or sign in from your phone with /browser"
+        );
+        Ok(desktop_command(&chrome, &self.0).into_std())
+    }
+
+    /// Asks a running gateway to quit its Chrome. Returns whether it put that off because an errand is running.
+    pub fn ask_to_quit(&self) -> anyhow::Result<bool> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let here = std::env::current_dir()?;
+        let asked =
+            async { tokio::time::timeout(ANSWER_LIMIT, client::exchange(&self.0.home, Order::QuitChrome)).await };
+        let reply = runtime.block_on(asked);
+        std::env::set_current_dir(here)?;
+        Ok(matches!(reply, Ok(Ok(ControlReply::Busy))))
+    }
+}
