@@ -29,3 +29,8 @@ pub fn from_stored(stored: Option<&str>, setting: Approval) -> Approval {
     let chosen = stored.and_then(|stored| stored.split_once(' ')).filter(|(_, overrode)| *overrode == name(setting));
     chosen.and_then(|(chosen, _)| parse(chosen)).unwrap_or(setting)
 }
+
+/// With approvals off the model asks in words, and nobody may be there to read that. So a schedule keeps its cards.
+pub fn in_force(mode: Approval, id: crate::conversation::ConversationId) -> Approval {
+    if mode == Approval::Off && id.job.is_some() { Approval::Commits } else { mode }
+}

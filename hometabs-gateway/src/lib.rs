@@ -2,8 +2,10 @@
 //!
 //! It never decodes media, parses a page or talks to the model. docs/architecture.md follows a message through it.
 
+mod agenda;
 mod approval;
 mod children;
+mod clock;
 pub mod control;
 mod conversation;
 mod daemon;

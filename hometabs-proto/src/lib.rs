@@ -9,6 +9,7 @@ mod codec;
 pub mod control;
 pub mod files;
 pub mod media;
+pub mod watch;
 pub mod worker;
 
 pub use codec::{Codec, FrameError, MAX_FRAME_BYTES, VERSION};

@@ -83,6 +83,8 @@ pub enum FromWorker {
     },
     /// The model has been given the errand's oldest unread [`ToWorker::Correction`].
     Corrected,
+    /// All that the worker of a [`Job::Check`] says, beside `Alive` and `Fatal`.
+    Sighted(crate::watch::Sighting),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -106,6 +108,7 @@ pub struct Config {
     /// `None` only with `HOMETABS_SANDBOX=off`.
     pub fence: Option<Fence>,
     pub debug_log: bool,
+    pub job: Option<Job>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,6 +126,15 @@ pub struct Offered {
     pub description: String,
     /// The `properties` of its JSON schema.
     pub properties: String,
+}
+
+/// What a worker does that is not a chat's.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Job {
+    /// A schedule's errand, which may browse the sites of these hosts unasked.
+    Run { sites: Vec<String> },
+    /// One check of a watcher. No CLI is started, and no errand follows.
+    Check(Box<crate::watch::Watch>),
 }
 
 /// A program with its links resolved.

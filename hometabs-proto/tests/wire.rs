@@ -37,6 +37,7 @@ fn orders() -> Vec<ToWorker> {
         browser: Ok(BrowserKind::Aside),
         fence: Some(Fence { readable: vec!["/r".into()], ports: vec![443], private: vec![], canary: "/k".into() }),
         debug_log: false,
+        job: None,
     };
     let credentials = [
         Credential::ApiKey(Secret("key".into())),
@@ -114,6 +115,24 @@ fn reports() -> Vec<FromWorker> {
     reports.push(FromWorker::Withdraw { number: 1 });
     reports.extend([FromWorker::Words { text: "w".into(), anew: true }, FromWorker::Corrected]);
     reports
+}
+
+fn dump_watchers(lines: &mut String) {
+    use hometabs_proto::watch::{Finding::*, Sighting, Step, Until::*, Watch};
+    let watch = |until| Watch {
+        url: "u".into(),
+        steps: vec![Step { verb: "v".into(), target: "r".into(), text: "t".into() }],
+        from: "f".into(),
+        to: "t".into(),
+        until,
+        value: "v".into(),
+        seen: "s".into(),
+        offers_sign_in: true,
+    };
+    let checks = [Appears, Disappears, Below, Above, Changes].map(|until| Job::Check(Box::new(watch(until))));
+    dump([Job::Run { sites: vec!["s".into()] }].into_iter().chain(checks).collect(), lines);
+    let sighted = |finding| FromWorker::Sighted(Sighting { finding, text: "t".into(), screenshot: None });
+    dump([NotYet, Met, SignedOut, Reshaped, Unreadable].map(sighted).to_vec(), lines);
 }
 
 fn control_replies() -> Vec<ControlReply> {
@@ -243,6 +262,7 @@ fn the_bytes_are_pinned() {
     dump([Order::Status, Order::Stop { chat_id: -1 }, Order::QuitChrome].map(request).to_vec(), &mut lines);
     dump(control_replies(), &mut lines);
     dump_chrome(&mut lines);
+    dump_watchers(&mut lines);
     let actual = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden.txt");
     std::fs::write(actual, &lines).unwrap();
     assert!(lines == include_str!("golden.txt"), "the wire changed: raise VERSION, then copy {actual} to tests/");

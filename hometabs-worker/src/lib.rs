@@ -14,6 +14,7 @@ mod sandbox;
 mod serve;
 mod tools;
 mod user;
+mod watching;
 
 use std::process::ExitCode;
 

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use futures_util::StreamExt;
 use hometabs_proto::{
     FrameError,
-    worker::{Config, Errand, Failure, FromWorker, HEARTBEAT, ToWorker},
+    worker::{Config, Errand, Failure, FromWorker, HEARTBEAT, Job, ToWorker},
 };
 use tokio::sync::mpsc;
 use tracing::Level;
@@ -71,6 +71,14 @@ async fn work(
 ) -> Result<Infallible, Failure> {
     sandbox::enter(&config)?;
     let toolbox = Arc::new(Toolbox::new(&config, reporter.clone(), user));
+    if let Some(Job::Check(watch)) = config.job {
+        tokio::select! {
+            () = toolbox.lost() => return Err(Failure::BrowserLost),
+            sighting = with_heartbeat(reporter, toolbox.check(*watch)) => reporter.send(FromWorker::Sighted(sighting)),
+        }
+        // The gateway ends this worker.
+        return std::future::pending().await;
+    }
     let start = async { tokio::join!(Runner::start(config, toolbox.clone(), reporter.clone()), toolbox.problem()) };
     let errands = async {
         let (runner, browser_problem) = with_heartbeat(reporter, start).await;

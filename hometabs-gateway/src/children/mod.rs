@@ -16,7 +16,7 @@ use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 use anyhow::Context;
 use hometabs_proto::{
     card::Approval,
-    worker::{Bookmark, BrowserKind, Choice, Config, Fence, Offered, Secret, ToWorker},
+    worker::{Bookmark, BrowserKind, Choice, Config, Credential, Fence, Job, Offered, Program, Secret, ToWorker},
 };
 use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
@@ -70,9 +70,13 @@ impl Children {
         bookmark: Option<Bookmark>,
         choice: Choice,
         approval: Approval,
+        job: Option<Job>,
     ) -> Result<(), Event> {
         let cannot = |problem| Event::WorkerLost(Mishap::CannotStart(problem));
-        let mut config = self.config(id, bookmark, choice, approval).map_err(cannot)?;
+        let mut config = self.config(id, bookmark, choice, approval, job).map_err(cannot)?;
+        if let Some(Job::Check(_)) = config.job {
+            without_model(&mut config);
+        }
         let kind = self.settings.browser();
         let browser = match kind {
             BrowserKind::Aside => aside::start(&self.settings, id, &self.reapers),
@@ -98,9 +102,13 @@ impl Children {
         bookmark: Option<Bookmark>,
         choice: Choice,
         approval: Approval,
+        job: Option<Job>,
     ) -> Result<Config, String> {
         let settings = &*self.settings;
-        let claude = programs::claude(settings)?;
+        let claude = match job {
+            Some(Job::Check(_)) => Program { path: self.worker_program.clone(), needs: Vec::new() },
+            Some(Job::Run { .. }) | None => programs::claude(settings)?,
+        };
         let folder = settings.home.conversation(id);
         fs::create_dir_all(&folder).map_err(|error| format!("I can't create this chat's folder: {error}."))?;
         let base_url =
@@ -123,6 +131,7 @@ impl Children {
             browser: Err(String::new()),
             fence: settings.sandbox.then(|| fence(settings)),
             debug_log: settings.log_level == tracing::Level::DEBUG,
+            job,
         })
     }
 
@@ -157,6 +166,13 @@ impl Children {
         self.reapers.close();
         self.reapers.wait().await;
     }
+}
+
+/// A watcher's check starts no CLI, so it gets no credential and no network.
+fn without_model(config: &mut Config) {
+    config.credential = Credential::ApiKey(Secret(String::new()));
+    config.network_environment.clear();
+    config.fence.iter_mut().for_each(|fence| fence.ports.clear());
 }
 
 fn fence(settings: &Settings) -> Fence {

@@ -35,6 +35,7 @@ pub enum News {
     Event(Event),
     Models(Vec<Model>),
     Words { text: String, anew: bool },
+    Sighted(hometabs_proto::watch::Sighting),
     Tool { number: u32, call: ToolCall },
 }
 
@@ -156,6 +157,10 @@ async fn listen<Sent: Future<Output = ()>>(
             }
             FromWorker::Ask { number, ask: Ask::Tool(call) } => {
                 report(News::Tool { number, call }).await;
+                continue;
+            }
+            FromWorker::Sighted(sighting) => {
+                report(News::Sighted(sighting)).await;
                 continue;
             }
             FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),

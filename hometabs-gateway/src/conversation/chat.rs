@@ -127,7 +127,7 @@ impl Conversation {
             Event::Repaired(repair) => self.say(Notice::Repaired(repair)),
             Event::Answered { markdown, screenshots } => {
                 let asked_in = self.errand.as_ref().map(|errand| errand.request.message_id);
-                let reply_to = asked_in.filter(|id| *id != self.last_message_id);
+                let reply_to = asked_in.filter(|id| ![0, self.last_message_id].contains(id));
                 self.effects.push(Effect::Answer { reply_to, markdown, screenshots });
                 self.save(Thread { unfinished: false, unknown: None, ..self.thread.clone() });
                 self.requeue_unread();
@@ -166,7 +166,7 @@ impl Conversation {
         self.say(Notice::Stopped { was_running: was_running || starting, dropped });
     }
 
-    fn drop_errand(&mut self) -> bool {
+    pub(super) fn drop_errand(&mut self) -> bool {
         self.close_cards(CardState::Cancelled);
         let errand = self.errand.take();
         self.effects.extend(errand.iter().map(|errand| Effect::ForgetRequest { id: errand.request.id }));

@@ -12,6 +12,7 @@ mod chat;
 mod corrections;
 mod edits;
 mod files;
+mod jobs;
 mod queue;
 mod scheduler;
 #[cfg(test)]

@@ -13,11 +13,11 @@ pub const MAX_WORKERS: usize = 4;
 pub type Effects = Vec<(ConversationId, Effect)>;
 
 pub struct Scheduler {
-    conversations: BTreeMap<ConversationId, Conversation>,
+    pub(super) conversations: BTreeMap<ConversationId, Conversation>,
     time_limit: Millis,
     clock: Millis,
     /// Telegram may hold messages that we have not read, and one of them may be `/stop`.
-    behind: bool,
+    pub(super) behind: bool,
     /// The gateway has restarted or slept since it was last up to date.
     was_away: bool,
 }
@@ -35,7 +35,8 @@ impl Scheduler {
         for id in expected {
             conversations.entry(*id).or_default();
         }
-        let mut by_use: Vec<_> = conversations.values_mut().collect();
+        let mut by_use: Vec<_> =
+            conversations.iter_mut().filter_map(|(id, chat)| id.job.is_none().then_some(chat)).collect();
         by_use.sort_by_key(|conversation| Reverse(conversation.thread.used_at));
         by_use.into_iter().take(MAX_WORKERS).for_each(|conversation| conversation.worker.wanted = true);
         Self { conversations, time_limit, clock: now, behind: true, was_away: true }
@@ -67,6 +68,7 @@ impl Scheduler {
             conversation.expire(self.time_limit, now);
             conversation.tell_refusals();
         }
+        self.retire_jobs(now);
         if !self.behind {
             self.conversations.values_mut().for_each(|conversation| conversation.sift(now));
             if !hold {

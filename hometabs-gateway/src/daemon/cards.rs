@@ -131,6 +131,8 @@ impl Daemon {
         self.approval = mode;
         let stored = approval::to_stored(mode, self.settings.approval);
         self.round.writes.push(Write::Preference(Preference::Approval, stored));
-        self.round.acts.extend(self.scheduler.ids().map(|id| Act::Tell(id, ToWorker::Approval(mode))));
+        self.round
+            .acts
+            .extend(self.scheduler.ids().map(|id| Act::Tell(id, ToWorker::Approval(approval::in_force(mode, id)))));
     }
 }

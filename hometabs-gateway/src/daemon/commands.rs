@@ -37,7 +37,7 @@ pub fn stored_models(store: &Store, settings: &Settings) -> rusqlite::Result<Mod
 impl Daemon {
     pub(super) fn on_command(&mut self, id: ConversationId, command: Command, update: Update) {
         match command {
-            Command::Stop => self.handle(id, Event::Stop),
+            Command::Stop => self.scheduler.to_stop(id).into_iter().for_each(|id| self.handle(id, Event::Stop)),
             Command::New => self.handle(id, Event::New),
             Command::Help => self.say(id, help::short()),
             Command::Unknown => self.say(id, format!("{}\n\n{}", wording::UNKNOWN_COMMAND, help::short())),
@@ -46,10 +46,15 @@ impl Daemon {
             Command::Approval(argument) => self.on_approval_command(id, &argument),
             Command::Verbose(argument) => self.on_verbose_command(id, &argument),
             Command::Receipts(words) => self.show_list(id, List::Receipts, &words),
+            Command::Remind(argument) => self.on_remind(id, &argument, &update),
+            Command::CancelReminder(argument) => self.on_cancel_reminder(id, &argument),
+            Command::Timezone(argument) => self.on_timezone(id, &argument),
+            Command::Agenda(sort) => self.show_list(id, List::Agenda(sort), ""),
             Command::Status => {
                 let choice =
                     format!("{}\n{}", choices::current(&self.models), wording::approval::current(self.approval));
-                self.say(id, wording::status(&self.scheduler.snapshot(id), &choice, self.settings.sandbox, now()));
+                let status = wording::status(&self.scheduler.snapshot(id), &choice, self.settings.sandbox, now());
+                self.say(id, status + &self.runs_under_way(id));
             }
             Command::Choose(setting, argument) if self.uses_cli_list() || self.models.is_fresh(now()) => {
                 self.answer_choice(id, setting, &argument);

@@ -11,6 +11,7 @@ use tokio::sync::oneshot;
 use super::{Daemon, now};
 use crate::{
     conversation::{ConversationId, Effect, Effects, Event, Millis, Mishap, Outcome, Progress, STALE_AFTER, Tap},
+    intake::buttons,
     store::Write,
     telegram::{
         courier::AfterTap,
@@ -59,7 +60,10 @@ impl Daemon {
         Text { plain: scrub(text.plain), html: text.html.map(scrub), keyboard: text.keyboard }
     }
 
-    pub(super) fn enqueue(&mut self, outgoing: Outgoing) {
+    pub(super) fn enqueue(&mut self, mut outgoing: Outgoing) {
+        if let Body::Text(text) = &mut outgoing.body {
+            buttons::address(&mut text.keyboard, outgoing.to);
+        }
         self.round.mail.insert(outgoing.to.chat);
         self.round.writes.push(Write::Enqueue(outgoing));
     }
@@ -72,7 +76,7 @@ impl Daemon {
     pub(super) fn finish_round(&mut self) -> rusqlite::Result<()> {
         while self.storage_problem.is_none() {
             let effects = self.scheduler.advance(self.choice_is_pending(), now());
-            if effects.is_empty() {
+            if effects.is_empty() && !self.start_due() {
                 break;
             }
             self.absorb(effects);
@@ -102,9 +106,10 @@ impl Daemon {
         Ok(())
     }
 
-    fn absorb(&mut self, effects: Effects) {
+    pub(super) fn absorb(&mut self, effects: Effects) {
         let mut failed_starts = Vec::new();
         for (id, effect) in effects {
+            let Some(effect) = self.follow_run(id, effect) else { continue };
             match effect {
                 Effect::SaveRequest(request) => self.round.writes.push(Write::Request(id, request)),
                 Effect::ForgetRequest { id: request } => self.round.writes.push(Write::ForgetRequest(id, request)),
@@ -117,11 +122,13 @@ impl Daemon {
                         .for_each(|part| self.enqueue(part));
                 }
                 Effect::StartWorker(bookmark) => {
-                    let started = self.children.start(id, bookmark, self.models.choice(), self.approval);
+                    let approval = crate::approval::in_force(self.approval, id);
+                    let started = self.children.start(id, bookmark, self.models.choice(), approval, self.job_of(id));
                     failed_starts.extend(started.err().map(|event| (id, event)));
                 }
                 Effect::KillWorker => self.children.kill(id),
                 Effect::Run { prompt, attachments } => {
+                    let prompt = format!("{}\n\n{prompt}", crate::clock::for_model(&self.local(id)));
                     self.round.acts.push(Act::Run(id, Errand { prompt, attachments }))
                 }
                 Effect::Fetch(fetch) => self.fetch(id, fetch),

@@ -17,6 +17,7 @@ impl Daemon {
     fn page(&self, id: ConversationId, list: List, words: &str, skip: u32) -> rusqlite::Result<Page> {
         match list {
             List::Receipts => self.receipts_page(id, words, skip),
+            List::Agenda(sort) => Ok(self.agenda_page(id, sort, skip)),
         }
     }
 
@@ -25,6 +26,7 @@ impl Daemon {
         tracing::debug!(chat = %id, user = tap.user, item, verb, "pressed in {list:?}");
         match list {
             List::Receipts => self.show_receipt(id, item),
+            List::Agenda(_) => self.on_entry(id, item, verb, tap.user),
         }
     }
 

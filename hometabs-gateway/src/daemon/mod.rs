@@ -3,6 +3,7 @@
 //! A round is: take what has arrived, let the core advance, commit one transaction, and only then confirm the updates,
 //! start errands and send messages. Killing a worker alone never waits for the commit.
 
+mod agenda;
 mod cards;
 mod commands;
 mod control;
@@ -51,6 +52,8 @@ struct Daemon {
     settings: Arc<Settings>,
     store: Store,
     scheduler: Scheduler,
+    agenda: crate::agenda::Agenda,
+    check: Option<agenda::Check>,
     children: Children,
     courier: Courier,
     transfers: Transfers,
@@ -98,6 +101,8 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     let _control = server::listen(&settings.home, question_sender).context("cannot open the control socket")?;
     let mut daemon = Daemon {
         scheduler: restore(&store, &settings)?,
+        agenda: agenda::restore(&store, &settings)?,
+        check: None,
         children: Children::new(settings.clone(), tools::offered(), worker_sender)?,
         courier: Courier::new(Api::new(&settings)?, health.clone(), courier_sender),
         transfers: Transfers::new(&settings, transfer_sender)?,
@@ -175,7 +180,9 @@ impl Daemon {
         if !self.children.is_current(&report) {
             return;
         }
+        let Some(report) = self.follow_check(report) else { return };
         match report.news {
+            News::Sighted(_) => self.handle(report.id, Event::WorkerLost(crate::conversation::Mishap::WorkerGarbled)),
             News::Models(list) => self.on_cli_models(list),
             News::Words { text, anew } => self.on_words(report.id, &text, anew),
             News::Tool { number, call } => self.on_tool(report.id, number, call),
@@ -220,7 +227,13 @@ impl Daemon {
             None if self.scheduler.is_working() => 2 * SECOND,
             None => MINUTE,
         };
-        let due = self.scheduler.wake_at().filter(|_| self.storage_problem.is_none());
+        let due = self
+            .scheduler
+            .wake_at()
+            .into_iter()
+            .chain(self.next_due())
+            .min()
+            .filter(|_| self.storage_problem.is_none());
         Duration::from_millis(due.map_or(longest, |at| (at - now()).clamp(0, longest)).unsigned_abs())
     }
 

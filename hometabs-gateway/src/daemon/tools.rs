@@ -30,6 +30,39 @@ const TOOLS: &[Tool] = &[
         properties: r#"{"words":{"type":"string"}}"#,
         run: Daemon::receipts_tool,
     },
+    Tool {
+        name: "remind",
+        doing: "Setting a reminder",
+        description: "Sends the user text once. when: 90m, or 2027-03-14 09:00 in their zone.",
+        properties: r#"{"when":{"type":"string"},"text":{"type":"string"}}"#,
+        run: Daemon::remind_tool,
+    },
+    Tool {
+        name: "schedule",
+        doing: "Setting up a schedule",
+        description: "Runs task later as a new errand that knows nothing of this chat, so say it all. when: five cron \
+                      fields in the user's zone, or one time. sites: hosts where it may sign in and browse unasked.",
+        properties: r#"{"when":{"type":"string"},"task":{"type":"string"},"sites":{"type":"array","items":{"type":"string"}}}"#,
+        run: Daemon::schedule_tool,
+    },
+    Tool {
+        name: hometabs_proto::watch::TOOL,
+        doing: "Setting up a watcher",
+        description: "Checks a page without you, and tells the user when a condition is met. Look at it first. It opens \
+                      url, does steps (as in act, by name, only such as need no approval) and reads the text between \
+                      the unchanging words from and to. until: the words in value (a|b) appear or disappear, the first \
+                      number is below or above value, or the text changes. Optional: to, steps, minutes (30), ends \
+                      (30d), then (the errand to offer).",
+        properties: r#"{"url":{"type":"string"},"steps":{"type":"array","items":{"type":"object"}},"from":{"type":"string"},"to":{"type":"string"},"until":{"enum":["appears","disappears","below","above","changes"]},"value":{"type":"string"},"minutes":{"type":"integer"},"ends":{"type":"string"},"then":{"type":"string"}}"#,
+        run: Daemon::watch_tool,
+    },
+    Tool {
+        name: "agenda",
+        doing: "Looking at the agenda",
+        description: "Lists reminders, schedules and watchers, changes one by id, or sets the time zone.",
+        properties: r#"{"do":{"enum":["list","delete","pause","resume","timezone"]},"id":{"type":"integer"},"zone":{"type":"string"}}"#,
+        run: Daemon::agenda_tool,
+    },
 ];
 
 /// `Text`, `Refused`, or `Confirm` with a card, after whose approval the same call comes again.

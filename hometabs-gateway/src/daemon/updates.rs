@@ -64,7 +64,7 @@ impl Daemon {
             self.stage();
         }
         match wish {
-            Wish::Errand(message) => self.handle(id, Event::Message(message)),
+            Wish::Errand(message) => self.handle(self.scheduler.addressee(id, message.sender), Event::Message(message)),
             Wish::Edit(message) => self.handle(id, Event::Edited(message)),
             Wish::Command(command) => self.on_command(id, command, update),
             Wish::Press(Some(Press::Errand(button)), tap) => self.handle(id, Event::Pressed(button, tap)),
@@ -73,6 +73,7 @@ impl Daemon {
             Wish::Press(Some(Press::Approval(mode)), tap) => self.on_approval_pressed(id, mode, tap),
             Wish::Press(Some(Press::ConfirmOff { asked_at }), tap) => self.on_off_confirmed(id, asked_at, tap),
             Wish::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),
+            Wish::Press(Some(Press::Entry(entry, verb)), tap) => self.on_entry_pressed(id, entry, &verb, tap),
             Wish::Press(None, tap) => self.settle(id.chat, tap, Outcome::Expired),
         }
     }

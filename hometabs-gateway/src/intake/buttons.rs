@@ -5,8 +5,9 @@ use hometabs_proto::card::Approval;
 use super::{command::Setting, lists::ListPress};
 use crate::{
     approval,
-    conversation::{Button, Correction, Millis, Pick},
+    conversation::{Button, ConversationId, Correction, Millis, Pick},
     live::Verbosity,
+    telegram::outgoing::Keyboard,
 };
 
 /// Telegram's limit.
@@ -20,6 +21,7 @@ pub enum Press {
     Verbose(Verbosity),
     ConfirmOff { asked_at: Millis },
     List(ListPress),
+    Entry(i64, String),
 }
 
 pub fn data(press: &Press) -> String {
@@ -35,10 +37,22 @@ pub fn data(press: &Press) -> String {
         Press::Verbose(verbosity) => format!("verbose:{}", verbosity.number()),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
+        Press::Entry(entry, verb) => format!("entry:{entry}:{verb}"),
         Press::List(press) => format!("list:{}", press.data()),
         Press::Choose(Setting::Model, model) => format!("model:{model}"),
         Press::Choose(Setting::Effort, effort) => format!("effort:{effort}"),
     }
+}
+
+/// Telegram says in which chat and topic a button was pressed, so a job's buttons must name the job themselves.
+pub fn address(keyboard: &mut Keyboard, to: ConversationId) {
+    let Some(job) = to.job else { return };
+    keyboard.iter_mut().flatten().for_each(|(_, data)| *data = format!("{job}@{data}"));
+}
+
+/// The job that [`address`] put ahead of the data, and the rest.
+pub fn addressed(data: &str) -> (Option<i64>, &str) {
+    data.split_once('@').and_then(|(job, rest)| Some((Some(job.parse().ok()?), rest))).unwrap_or((None, data))
 }
 
 pub fn parse(data: &str) -> Option<Press> {
@@ -60,6 +74,9 @@ pub fn parse(data: &str) -> Option<Press> {
         "verbose" => Press::Verbose(Verbosity::parse(value)?),
         "approval" => Press::Approval(approval::parse(value)?),
         "off" => Press::ConfirmOff { asked_at: value.parse().ok()? },
+        "entry" => {
+            value.split_once(':').and_then(|(id, verb)| Some(Press::Entry(id.parse().ok()?, verb.to_owned())))?
+        }
         "list" => Press::List(ListPress::parse(value)?),
         "model" => Press::Choose(Setting::Model, value.to_owned()),
         "effort" => Press::Choose(Setting::Effort, value.to_owned()),

@@ -2,6 +2,8 @@
 
 use teloxide::types::BotCommand;
 
+use crate::agenda::Sort;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Command {
     Help,
@@ -12,6 +14,10 @@ pub enum Command {
     Approval(String),
     Verbose(String),
     Receipts(String),
+    Remind(String),
+    CancelReminder(String),
+    Timezone(String),
+    Agenda(Sort),
     /// Every command, or the form of the one that is named.
     List(String),
     /// The command of this name lacks its argument.
@@ -71,6 +77,12 @@ pub const COMMANDS: &[Row] = &[
         .takes("[level]", "high")
         .in_menu(),
     row("verbose", "Show less or more while I work", Command::Verbose).takes("[0|1|2]", "2"),
+    row("remind", "Set a reminder", Command::Remind).takes("<when> <text>", "tomorrow 9am Call the dentist").in_menu(),
+    row("reminders", "List the reminders", |_| Command::Agenda(Sort::Reminder)),
+    row("cancelreminder", "Cancel a reminder", Command::CancelReminder).takes("<id>", "3"),
+    row("schedules", "Pause, run or delete schedules", |_| Command::Agenda(Sort::Schedule)).in_menu(),
+    row("watchers", "List the pages that I watch", |_| Command::Agenda(Sort::Watcher)),
+    row("timezone", "Show or change the time zone", Command::Timezone).takes("[zone|auto]", "Europe/Berlin"),
     row("commands", "List every command", Command::List).takes("[command]", "model").in_menu(),
     row("help", "Show what I can do", |name| if name.is_empty() { Command::Help } else { Command::List(name) })
         .takes("[command]", "model")

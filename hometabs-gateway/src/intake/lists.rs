@@ -1,14 +1,20 @@
 //! The lists that page. To add one: a variant, a row in `NAMES`, and an arm in each `match` of `daemon/lists.rs`.
 
+use crate::agenda::Sort;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum List {
     Receipts,
+    Agenda(Sort),
 }
 
 /// As they are written in buttons.
 const NAMES: &[(List, &str)] = &[
     // Short, since a button holds 64 bytes.
     (List::Receipts, "receipts"),
+    (List::Agenda(Sort::Reminder), "reminders"),
+    (List::Agenda(Sort::Schedule), "schedules"),
+    (List::Agenda(Sort::Watcher), "watchers"),
 ];
 
 /// One page of a list.

@@ -82,6 +82,7 @@ impl Door<'_> {
         }
         // A reply in an ordinary group has a thread id too, but is in no topic.
         let topic = message["message_thread_id"].as_i64().filter(|_| message["is_topic_message"] == true);
+        let (job, data) = buttons::addressed(text_of(&query["data"]));
         let wish = match query_id {
             Some(query_id) => {
                 let tap = Tap {
@@ -90,11 +91,11 @@ impl Door<'_> {
                     message_id: id_of(message),
                     message_text: text_of(&message["text"]).to_owned(),
                 };
-                Some(Wish::Press(buttons::parse(text_of(&query["data"])), tap))
+                Some(Wish::Press(buttons::parse(data), tap))
             }
             None => self.wish(message, user, private, now),
         };
-        wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId::new(chat, topic), wish })
+        wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId { chat, topic, job }, wish })
     }
 
     /// Only new words for a request count. An edit runs no command, and a live location sends one at every move.

@@ -1,5 +1,6 @@
 //! The SQLite database. The gateway alone writes it, one transaction for each round of events.
 
+mod agenda;
 mod journal;
 mod read;
 mod write;
@@ -10,7 +11,7 @@ use anyhow::{Context, bail, ensure};
 use rusqlite::{Connection, ErrorCode, MAIN_DB, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
-pub use self::{journal::Receipt, write::Write};
+pub use self::{agenda::AgendaWrite, journal::Receipt, write::Write};
 use crate::conversation::ConversationId;
 
 /// Append only: what a released version stored must open in every later one.
@@ -19,6 +20,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("002-cards.sql")),
     M::up(include_str!("004-files.sql")),
     M::up(include_str!("003-assistant.sql")),
+    M::up(include_str!("005-agenda.sql")),
 ];
 
 pub struct Store {

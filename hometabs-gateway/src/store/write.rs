@@ -32,6 +32,7 @@ pub enum Write {
     Approve { id: ConversationId, card: i64, user: i64, at: Millis, action: Box<Card> },
     Record { id: ConversationId, card: i64, outcome: Outcome },
     Search { chat: i64, words: String },
+    Agenda(super::AgendaWrite),
     Models(Vec<Model>),
     Preference(Preference, String),
 }
@@ -116,6 +117,7 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
             run(db, "INSERT OR IGNORE INTO searches VALUES (NULL, ?, ?)", params![chat, words])?;
             run(db, "DELETE FROM searches WHERE id <= (SELECT max(id) FROM searches) - ?", [SEARCHES_KEPT])
         }
+        Write::Agenda(write) => super::agenda::apply(db, write),
         Write::Models(models) => {
             run(db, "DELETE FROM models", [])?;
             models.iter().try_for_each(|model| {

@@ -1,5 +1,6 @@
 //! Everything that the bot says in its own voice. Pure, and plain text, so that nothing in it can become markup.
 
+pub mod agenda;
 pub mod approval;
 pub mod cards;
 pub mod choices;
@@ -7,7 +8,7 @@ pub mod files;
 pub mod help;
 pub mod lists;
 pub mod live;
-mod mishaps;
+pub mod mishaps;
 pub mod receipts;
 
 use hometabs_proto::worker::{BrowserKind, Repair};

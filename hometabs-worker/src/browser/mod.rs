@@ -13,9 +13,10 @@ mod held;
 pub(crate) mod keys;
 mod marking;
 mod node;
+mod observe;
 pub(crate) mod page;
 mod press;
-mod refs;
+pub(crate) mod refs;
 pub(crate) mod render;
 mod schema;
 mod screenshot;
@@ -27,6 +28,7 @@ mod view;
 
 use std::path::Path;
 
+use hometabs_proto::watch::{Sighting, Watch};
 use rmcp::{
     Peer, RoleClient,
     model::{CallToolResult, JsonObject},
@@ -70,6 +72,11 @@ impl Browser {
     pub async fn call(&self, name: &str, arguments: JsonObject, on_step: OnStep<'_>) -> CallToolResult {
         // The future is too large for a caller to keep on its stack.
         Box::pin(self.session.lock().await.call(name, arguments, on_step)).await
+    }
+
+    /// Reads a watcher's page in a tab of its own.
+    pub async fn observe(&self, watch: &mut Watch, trial: bool) -> Sighting {
+        Box::pin(self.session.lock().await.observe(watch, trial)).await
     }
 
     pub async fn end_errand(&self) {

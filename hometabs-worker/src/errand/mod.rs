@@ -9,7 +9,7 @@ mod words;
 
 use std::sync::Arc;
 
-use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Model, Repair};
+use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Job, Model, Repair};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 use uuid::Uuid;
@@ -74,6 +74,9 @@ impl Runner {
         self.toolbox.steps.reset();
         self.corrected_by.clear();
         self.toolbox.gate.errand().begin(&prompt);
+        if let Some(Job::Run { sites }) = &self.config.job {
+            self.toolbox.gate.errand().grant_browsing(sites);
+        }
         if !attachments.is_empty() {
             self.toolbox.gate.errand().read_elsewhere();
         }

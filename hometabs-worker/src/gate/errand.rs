@@ -28,6 +28,8 @@ pub struct Errand {
     /// Where the tab is now.
     pub here: Option<Site>,
     pub browsing: HashSet<Site>,
+    /// The address on a watcher's card.
+    pub watched: Option<Url>,
     pub code_allowed: bool,
     /// A private host or a carried text has been approved for these.
     pub admitted: HashSet<Site>,
@@ -78,6 +80,18 @@ impl Errand {
                 self.named.extend(addresses_in(line).map(|url| Site::of(&url)));
             }
         }
+    }
+
+    pub fn begin_check(&mut self, url: &str) {
+        self.watched = Url::parse(url).ok();
+        self.named.extend(self.watched.iter().map(Site::of));
+    }
+
+    /// What the user granted on a schedule's card.
+    pub fn grant_browsing(&mut self, hosts: &[String]) {
+        let sites = || hosts.iter().filter_map(|host| address::parse(host).ok()).map(|url| Site::of(&url));
+        self.named.extend(sites());
+        self.browsing.extend(sites());
     }
 
     /// The model is shown a page.

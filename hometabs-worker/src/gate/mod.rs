@@ -9,6 +9,7 @@ pub(crate) mod deed;
 pub(crate) mod errand;
 pub(crate) mod meaning;
 pub(crate) mod policy;
+mod reading;
 mod review;
 pub(crate) mod scene;
 pub(crate) mod secrets;
@@ -17,7 +18,7 @@ pub(crate) mod site;
 mod tests;
 pub(crate) mod words;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicUsize};
 
 use hometabs_proto::card::{Approval, Card, Outcome};
 
@@ -33,6 +34,7 @@ pub struct Gate {
     errand: Arc<Mutex<Errand>>,
     /// An approval that may yet cover a confirmation, with the outcome to report if none comes.
     open: Arc<Mutex<Option<(Permit, Outcome)>>>,
+    readers: Arc<AtomicUsize>,
 }
 
 /// Why something was not done, in words for the model.
@@ -47,6 +49,8 @@ pub enum Stop {
     DeniedBefore,
     #[error("This needs the user's approval, and the card could not be sent, so it was not done. Tell the user")]
     Undelivered,
+    #[error("A step would need the user's approval, and a watcher only reads")]
+    OnlyReads,
 }
 
 impl Gate {
@@ -56,11 +60,14 @@ impl Gate {
 
     /// For a browser that has no user to ask. It behaves as with approvals off.
     pub fn off() -> Self {
-        Self { user: None, errand: Arc::default(), open: Arc::default() }
+        Self { user: None, errand: Arc::default(), open: Arc::default(), readers: Arc::default() }
     }
 
     pub(crate) fn mode(&self) -> Approval {
-        self.user.as_ref().map_or(Approval::Off, User::approval)
+        match self.user.as_ref().map_or(Approval::Off, User::approval) {
+            Approval::Off if self.only_reads() => Approval::Commits,
+            mode => mode,
+        }
     }
 
     /// With no cards, the model has to ask for confirmation itself.
@@ -105,6 +112,9 @@ impl Gate {
 
     /// Shows the card and waits. A denial is remembered under each identity.
     pub(crate) async fn ask(&self, card: Card, identities: &[String]) -> Result<(Permit, Leave), Stop> {
+        if self.only_reads() {
+            return Err(Stop::OnlyReads);
+        }
         self.check_not_denied(identities)?;
         self.end_review();
         let card = Card { intent: card.intent.as_deref().map(|intent| self.without_secrets(intent)), ..card };

@@ -97,7 +97,11 @@ pub fn rule(deed: &Deed, meaning: &Meaning, errand: &Errand, setting: Setting) -
         Meaning::Unknown => unknown,
         Meaning::Visit { to, free } => {
             let granted = granted && Site::of(to) == site;
-            let token = if granted { site::names_token(to) } else { site::may_hold_token(to) };
+            let token = if granted || errand.watched.as_ref() == Some(to) {
+                site::names_token(to)
+            } else {
+                site::may_hold_token(to)
+            };
             // A link that says "Send" may lead to a form, or its handler may send.
             let may_act = deed.scene().is_some_and(|scene| reads_as_commit(&scene.name));
             match (setting.sees_requests, token) {

@@ -7,6 +7,7 @@ mod gateway;
 mod screenshots;
 mod server;
 mod steps;
+mod watch;
 
 use std::{
     path::PathBuf,
@@ -147,6 +148,9 @@ impl Toolbox {
         }
         if let Some(offered) = self.offered.iter().find(|offered| offered.name == request.name) {
             self.steps.begin(&offered.doing);
+            if offered.name == hometabs_proto::watch::TOOL {
+                return self.watch(request).await;
+            }
             return gateway::call(request, &self.user, &self.gate).await;
         }
         let result = match self.connection().await {

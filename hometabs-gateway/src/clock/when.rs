@@ -1,0 +1,136 @@
+//! A point in time as people type it, alone or at either end of a text.
+
+use jiff::{Span, ToSpan, ZonedDateTime, civil::Date};
+
+use super::{
+    calendar::{self, Day},
+    duration, local, millis,
+    words::{MAX_WORDS, Words},
+    zone,
+};
+use crate::conversation::Millis;
+
+const MAX_YEARS: i64 = 10;
+const REPEATING: [&str; 5] = ["every", "each", "daily", "weekly", "monthly"];
+
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+pub enum Unclear {
+    #[error("I can't tell when that is.")]
+    NoTime,
+    #[error("That time has passed.")]
+    Past,
+    #[error("That is over {MAX_YEARS} years away.")]
+    TooFar,
+    #[error("There is no such date.")]
+    NoSuchDate,
+    #[error("There is no such time of day.")]
+    NoSuchTime,
+    #[error("I can't tell the day from the month there. Write the month's name, as in 4 March.")]
+    DayOrMonth,
+    #[error("That could be a time or a date. Write 14:03, or 14 March.")]
+    TimeOrDate,
+    #[error("Morning or evening? Add am or pm.")]
+    MorningOrEvening,
+    #[error("A reminder fires once. For something that repeats, ask me in words and I'll set up a schedule.")]
+    Repeats,
+}
+
+/// The whole text is the time.
+pub fn parse(text: &str, now: &ZonedDateTime) -> Result<Millis, Unclear> {
+    // As a program writes it, with an offset or without.
+    if let Ok(exact) = text.trim().parse::<jiff::Timestamp>() {
+        return checked(&exact.to_zoned_datetime(now.time_zone().clone()), now);
+    }
+    let text = match text.trim().split_once('T') {
+        Some((date, time)) if date.parse::<Date>().is_ok() => format!("{date} {time}"),
+        _ => text.to_owned(),
+    };
+    let mut words = Words { rest: &text };
+    let at = read(&mut words, now)?;
+    if words.pop().is_none() { Ok(at) } else { Err(Unclear::NoTime) }
+}
+
+/// "in 5 min to call Ben" and "call Ben in 5 min" both give the time and "call Ben".
+pub fn split<'a>(text: &'a str, now: &ZonedDateTime) -> Result<(Millis, &'a str), Unclear> {
+    let mut words = Words { rest: text };
+    words.skip(&["me"]);
+    let text = words.rest.trim();
+    let (at, mut rest, repeats) = match read(&mut words, now) {
+        Ok(at) => (at, words, { words }.skip(&REPEATING)),
+        Err(Unclear::NoTime) if words.skip(&REPEATING) => return Err(Unclear::Repeats),
+        Err(Unclear::NoTime) => {
+            let (at, before) = at_the_end(text, now)?;
+            let repeats = before.split_whitespace().rev().take(2).any(|rest| Words { rest }.skip(&REPEATING));
+            (at, Words { rest: before }, repeats)
+        }
+        Err(unclear) => return Err(unclear),
+    };
+    rest.skip(&["to", "-", "–", "—"]);
+    if repeats { Err(Unclear::Repeats) } else { Ok((at, rest.rest.trim().trim_end_matches(','))) }
+}
+
+fn at_the_end<'a>(text: &'a str, now: &ZonedDateTime) -> Result<(Millis, &'a str), Unclear> {
+    let starts: Vec<_> = text.rmatch_indices(char::is_whitespace).take(MAX_WORDS).collect();
+    let mut tries = starts.iter().rev().map(|(start, _)| Ok((parse(&text[*start..], now)?, &text[..*start])));
+    tries.find(|found| *found != Err(Unclear::NoTime)).unwrap_or(Err(Unclear::NoTime))
+}
+
+fn read(words: &mut Words, now: &ZonedDateTime) -> Result<Millis, Unclear> {
+    let span = words.attempt(|words| {
+        words.skip(&["in", "after"]);
+        duration::read(words)
+    });
+    let Some(span) = span else { return point(words, None, now) };
+    let span = span.ok_or(Unclear::TooFar)?;
+    words.attempt(|words| (words.skip(&["from"]) && words.skip(&["now"])).then_some(()));
+    let then = now.checked_add(span).map_err(|_| Unclear::TooFar)?;
+    // "in 2 days at 9"
+    if span.get_seconds() == 0 && calendar::clock(&mut { *words }, false).is_some() {
+        let (year, month, day) = (Some(then.year()), then.month(), then.day());
+        return point(words, Some(Day::Date { year, month, day }), now);
+    }
+    checked(&then, now)
+}
+
+/// A day, a time and a part of the day in any order, and perhaps a zone. What is left out is the next to come.
+fn point(words: &mut Words, mut day: Option<Day>, now: &ZonedDateTime) -> Result<Millis, Unclear> {
+    let (mut clock, mut part) = (None, None);
+    for _ in 0..3 {
+        if day.is_none() {
+            day = words.attempt(calendar::day).transpose()?;
+        }
+        // In "8am morning run" the word belongs to the text.
+        if part.is_none() && (clock.is_none() || { *words }.skip(&["in", "this", "at", "tonight"])) {
+            part = words.attempt(calendar::part_of_day);
+        }
+        clock = clock.or_else(|| words.attempt(|words| calendar::clock(words, day.is_some() || part.is_some())));
+    }
+    if day.is_none() && clock.is_none() && part.is_none() {
+        return Err(Unclear::NoTime);
+    }
+    let zone = clock.and_then(|_| words.take(zone::exact)).unwrap_or_else(|| now.time_zone().clone());
+    let (time, next_day) = calendar::time(clock, part)?;
+    let today = local(millis(now), &zone).date();
+    let days = |from: i64, to: i64| (from..=to).filter_map(move |days| today.checked_add(days.days()).ok());
+    let dates: Vec<Date> = match day {
+        None => days(-1, 1).collect(),
+        Some(Day::Ahead(ahead)) => days(ahead, ahead).collect(),
+        Some(Day::Weekday { weekday, next }) => days(next.into(), 7).filter(|it| it.weekday() == weekday).collect(),
+        Some(Day::Date { year, month, day }) => {
+            let years = year.map_or(today.year()..=today.year() + 4, |year| year..=year);
+            years.filter_map(|year| Date::new(year, month, day).ok()).collect()
+        }
+    };
+    let on =
+        |date: Date| date.checked_add(i64::from(next_day).days())?.to_datetime(time).to_zoned_datetime(zone.clone());
+    let times: Vec<_> = dates.into_iter().filter_map(|date| on(date).ok()).collect();
+    checked(times.iter().find(|time| millis(time) > millis(now)).or(times.last()).ok_or(Unclear::NoSuchDate)?, now)
+}
+
+fn checked(time: &ZonedDateTime, now: &ZonedDateTime) -> Result<Millis, Unclear> {
+    match millis(time) {
+        at if at <= millis(now) => Err(Unclear::Past),
+        at if at > millis(&now.saturating_add(Span::new().years(MAX_YEARS))) => Err(Unclear::TooFar),
+        at => Ok(at),
+    }
+}

@@ -1,0 +1,55 @@
+//! The cards on which the user approves a schedule or a watcher. They show all that it will do unasked.
+
+use hometabs_proto::card::{Card, Field};
+use jiff::ZonedDateTime;
+
+use super::watchers::condition;
+use crate::{
+    agenda::{Schedule, Watcher},
+    clock::{self, rhythm::Rhythm, zone},
+    conversation::{MINUTE, Millis},
+};
+
+pub fn schedule(task: &str, schedule: &Schedule, runs: &[Millis], now: &ZonedDateTime) -> Card {
+    let runs: Vec<_> = runs.iter().map(|at| clock::short(*at, now)).collect();
+    let mut facts =
+        vec![field("When", rhythm(schedule)), field("Next", runs.join("; ")), field("Zone", zone::name(now))];
+    facts.extend(schedule.sites.iter().map(|site| field("May browse the whole site of", site.clone())));
+    let grant = if schedule.sites.is_empty() {
+        "None. Each run asks as any errand does"
+    } else {
+        "Until you delete the schedule, its runs sign in and click around there unasked. What reads as paying, \
+         posting or deleting still asks; a change behind a harmless-looking button would not"
+    };
+    facts.push(field("Grant", grant.to_owned()));
+    Card { facts, ..change("New schedule", "Run", task) }
+}
+
+pub fn watcher(action: &str, watcher: &Watcher, now: &ZonedDateTime) -> Card {
+    let watch = &watcher.watch;
+    let mut facts = vec![field("Page", watch.url.clone())];
+    let steps = watch.steps.iter().map(|step| format!("{} {} {}", step.verb, step.target, step.text));
+    facts.extend(steps.map(|step| field("Step", step)));
+    facts.extend([
+        field("Now", watch.seen.chars().take(150).collect()),
+        field("Checks", format!("{} ({})", checks(watcher, now), zone::name(now))),
+        field("Then offers to", action.to_owned()),
+    ]);
+    Card { facts, ..change(&format!("New watcher on {}", watcher.host()), "Tell you when", &condition(watch)) }
+}
+
+pub fn change(title: &str, verb: &str, object: &str) -> Card {
+    Card { site: title.to_owned(), verb: verb.to_owned(), object: object.to_owned(), ..Card::default() }
+}
+
+pub fn rhythm(schedule: &Schedule) -> String {
+    schedule.rhythm.as_ref().map_or_else(|| "Once".to_owned(), Rhythm::describe)
+}
+
+pub fn checks(watcher: &Watcher, now: &ZonedDateTime) -> String {
+    format!("Every {} min until {}", watcher.every / MINUTE, clock::short(watcher.ends_at, now))
+}
+
+fn field(name: &str, value: String) -> Field {
+    Field { name: name.to_owned(), value }
+}

@@ -1,0 +1,43 @@
+//! The `watch` tool, which reads the page here before the gateway hears of it.
+
+use hometabs_proto::watch::{Sighting, Watch};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
+
+use super::{Connection, Toolbox, error_result, gateway};
+use crate::watching;
+
+impl Toolbox {
+    pub(super) async fn watch(&self, mut request: CallToolRequestParams) -> CallToolResult {
+        let arguments = request.arguments.get_or_insert_default();
+        let tried = async {
+            let mut watch = watching::given(arguments.clone())?;
+            let sighting = self.observe(&mut watch, true).await?;
+            watching::accept(&watch, sighting, arguments)
+        };
+        match tried.await {
+            Ok(reading) => {
+                let mut result = gateway::call(request, &self.user, &self.gate).await;
+                result.content.push(ContentBlock::text(reading));
+                result
+            }
+            Err(problem) => error_result(problem),
+        }
+    }
+
+    /// All that the worker of a check does.
+    pub async fn check(&self, mut watch: Watch) -> Sighting {
+        let _reading = self.gate.only_read();
+        self.gate.errand().begin_check(&watch.url);
+        self.observe(&mut watch, false).await.unwrap_or_else(Sighting::unreadable)
+    }
+
+    async fn observe(&self, watch: &mut Watch, trial: bool) -> Result<Sighting, String> {
+        let connection = self.connection().await.as_ref();
+        let Connection { browser, aside } = connection.map_err(|why| format!("The browser is not available: {why}"))?;
+        let observed = browser.observe(watch, trial);
+        Ok(match aside {
+            Some(aside) => aside.watched(observed).await,
+            None => observed.await,
+        })
+    }
+}

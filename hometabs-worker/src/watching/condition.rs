@@ -1,0 +1,100 @@
+//! Whether a page meets a watcher's condition. Pure.
+
+use std::ops::Range;
+
+use hometabs_proto::watch::{Finding, Until, Watch};
+
+use super::number;
+use crate::browser::render::clip;
+
+const EXCERPT_CHARS: usize = 300;
+/// The most that is compared for a change.
+const MAX_PART_CHARS: usize = 2000;
+/// How far after its label a number may stand.
+const NUMBER_LINES: usize = 3;
+
+#[derive(Debug, Default)]
+pub struct Page {
+    /// A block a line, with single spaces.
+    pub text: String,
+    /// It is too long to be read to its end.
+    pub cut: bool,
+    pub asks_to_sign_in: bool,
+}
+
+/// Notes how the page looks while all is well.
+pub fn learn(watch: &mut Watch, page: &Page) {
+    watch.offers_sign_in = page.asks_to_sign_in && part(watch, page).is_ok();
+    let limit = if watch.until == Until::Changes { MAX_PART_CHARS } else { EXCERPT_CHARS };
+    watch.seen = part(watch, page).map(|part| clip(part, limit)).unwrap_or_default();
+}
+
+/// With what the page says, or what is wrong.
+pub fn judge(watch: &Watch, page: &Page) -> (Finding, String) {
+    match part(watch, page).and_then(|part| is_met(watch, part)) {
+        // A sign-in page has the site's name and menus, and lacks whatever should disappear.
+        found if page.asks_to_sign_in && !watch.offers_sign_in => {
+            (Finding::SignedOut, format!("The site asks to sign in. {}", found.err().unwrap_or_default()))
+        }
+        Ok((met, text)) => (if met { Finding::Met } else { Finding::NotYet }, text),
+        Err(why) => (Finding::Reshaped, why),
+    }
+}
+
+pub fn limit(watch: &Watch) -> Option<f64> {
+    watch.value.trim().parse().ok().filter(|limit: &f64| limit.is_finite())
+}
+
+fn part<'a>(watch: &Watch, page: &'a Page) -> Result<&'a str, String> {
+    let missing = |words: &str| format!("The words ‘{words}’ are not where they should be.");
+    let rest = &page.text[find(&page.text, &watch.from).ok_or_else(|| missing(&watch.from))?.end..];
+    let part = match (watch.to.trim(), watch.until) {
+        ("", Until::Below | Until::Above) => {
+            rest.match_indices('\n').nth(NUMBER_LINES).map_or(rest, |(end, _)| &rest[..end])
+        }
+        ("", _) if page.cut => return Err("The page is too long to read to its end, and the watch has no to.".into()),
+        ("", _) => rest,
+        (to, _) => &rest[..find(rest, to).ok_or_else(|| missing(to))?.start],
+    };
+    Ok(part.trim_start_matches([':', ' ', '|']).trim())
+}
+
+fn is_met(watch: &Watch, part: &str) -> Result<(bool, String), String> {
+    match watch.until {
+        Until::Appears | Until::Disappears => {
+            let found = watch.value.split('|').find_map(|words| find(part, words));
+            let line = found.as_ref().and_then(|found| part[..found.start].rfind('\n')).map_or(0, |end| end + 1);
+            Ok((found.is_some() == (watch.until == Until::Appears), clip(&part[line..], EXCERPT_CHARS)))
+        }
+        Until::Below | Until::Above => {
+            let limit = limit(watch).ok_or("The limit is not a number.")?;
+            let (number, line) = number::like(&watch.seen, &clip(part, EXCERPT_CHARS), limit)
+                .ok_or_else(|| format!("The number after ‘{}’ is not there.", watch.from))?;
+            let met = if watch.until == Until::Below { number < limit } else { number > limit };
+            Ok((met, format!("{line} (read as {number})")))
+        }
+        Until::Changes if part.chars().count() > MAX_PART_CHARS => {
+            Err(format!("The watched part is over {MAX_PART_CHARS} characters."))
+        }
+        Until::Changes => Ok((part != watch.seen, part.to_owned())),
+    }
+}
+
+/// In any case and across lines, but not inside a word or a number: "unavailable" does not hold "available".
+fn find(text: &str, words: &str) -> Option<Range<usize>> {
+    let (text, words) = (folded(text), folded(&words.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let (first, last) = (words.chars().next()?, words.chars().next_back()?);
+    // From Thai on, scripts put no space between words.
+    let joins = |sign: char| sign.is_alphanumeric() && sign < '\u{e00}';
+    let mut places = text.match_indices(&words).map(|(start, _)| start..start + words.len());
+    places.find(|place| {
+        let (before, after) = (&text[..place.start], &text[place.end..]);
+        !((joins(first) && before.ends_with(joins)) || (last.is_numeric() && after.starts_with(char::is_numeric)))
+    })
+}
+
+/// Each character keeps its place.
+fn folded(text: &str) -> String {
+    let lower = |sign: char| sign.to_lowercase().next().filter(|lower| lower.len_utf8() == sign.len_utf8());
+    text.chars().map(|sign| if sign == '\n' { ' ' } else { lower(sign).unwrap_or(sign) }).collect()
+}
