@@ -1,26 +1,16 @@
 //! Timers follow the wall clock, which alone runs on while the computer sleeps.
 
-use hometabs_testkit::home::paths;
 use hometabs_testkit::{Home, Role};
 
 use crate::support::*;
 
 async fn home_with_clock() -> Home {
-    let home = Home::prepare();
-    let (source, library) = (paths::repository().join("tests/faults/programs/clock.c"), home.path("clock.so"));
-    let built = std::process::Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]).status();
-    assert!(built.expect("a C compiler").success());
-    let mut gateway = home.command(paths::binary("hometabs-gateway"));
-    gateway.env("LD_PRELOAD", library).env("CLOCK_FILE", home.path("clock"));
-    home.spawn_instead(gateway);
-    home.telegram.is_called("getUpdates").await;
-    home
+    Home::start_with(Home::with_clock).await
 }
 
 /// Sets how far the gateway's clock is ahead, and wakes the gateway.
 async fn minutes_ahead(home: &Home, minutes: u64) {
-    let file = std::fs::File::options().create(true).append(true).open(home.path("clock"));
-    file.and_then(|file| file.set_len(minutes * 60)).expect("a writable folder");
+    home.set_clock_ahead(minutes * 60);
     // The second answer comes after the round that the first question began.
     home.status().await;
     home.status().await;

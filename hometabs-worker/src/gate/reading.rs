@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering;
 use super::Gate;
 
 /// Until it is dropped.
-pub struct OnlyReading<'a>(&'a Gate);
+pub struct OnlyReading(Gate);
 
 impl Gate {
-    pub(crate) fn only_read(&self) -> OnlyReading<'_> {
+    pub(crate) fn only_read(&self) -> OnlyReading {
         self.readers.fetch_add(1, Ordering::Relaxed);
-        OnlyReading(self)
+        OnlyReading(self.clone())
     }
 
     pub(super) fn only_reads(&self) -> bool {
@@ -18,7 +18,7 @@ impl Gate {
     }
 }
 
-impl Drop for OnlyReading<'_> {
+impl Drop for OnlyReading {
     fn drop(&mut self) {
         self.0.readers.fetch_sub(1, Ordering::Relaxed);
     }

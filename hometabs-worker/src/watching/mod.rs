@@ -60,7 +60,7 @@ pub fn given(mut arguments: JsonObject) -> Result<Watch, String> {
             "value needs a plain number, such as 199.5"
         }
         Until::Changes if to.trim().is_empty() => "changes needs to, or any advertisement would count",
-        _ => return Ok(Watch { url: url.into(), ..watch }),
+        _ => return Ok(Watch { url: url.into(), ..watch.clone() }),
     };
     Err(problem.to_owned())
 }

@@ -1,6 +1,7 @@
 //! A temporary home in which the real binaries run against the stand-ins.
 
 mod aside;
+mod clock;
 mod log;
 pub mod paths;
 mod process;

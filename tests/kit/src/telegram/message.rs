@@ -121,7 +121,7 @@ impl Message {
     }
 }
 
-pub(super) fn unix_now() -> u64 {
+pub(crate) fn unix_now() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().expect("a clock past 1970").as_secs()
 }
 

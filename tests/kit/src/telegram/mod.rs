@@ -24,6 +24,7 @@ use serde_json::Value;
 pub use self::chat::{Chat, Tap};
 pub use self::fault::{Fault, Injection};
 pub use self::incoming::{Incoming, User};
+pub(crate) use self::message::unix_now;
 pub use self::message::{Attachment, Button, Message};
 use self::state::State;
 use crate::server::Server;
