@@ -51,7 +51,7 @@ async fn the_model_knows_the_time_and_keeps_the_same_agenda() {
     let (ana, ben) = (home.chat("ana"), home.chat("ben"));
     let asked = begin(&home, &ana, "Remind me of tea in half an hour").await;
     assert_has(&asked.last_user_text(), &["it is now Sat", " 12:0", "(America/New_York)"]);
-    assert!(!asked.system().contains("it is now Sat"));
+    assert!(!asked.system_prompt().contains("it is now Sat"));
     let asked = asked.calls("remind", json!({"when": "yesterday", "text": "Tea"})).await;
     assert!(asked.tool_result().is_error);
     let asked = asked.calls("remind", json!({"when": "30m", "text": "Tea"})).await;

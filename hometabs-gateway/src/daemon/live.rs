@@ -3,6 +3,7 @@
 use super::{Daemon, effects::Act};
 use crate::{
     conversation::{ConversationId, Progress, Step, Tap},
+    intake::buttons,
     live::{Live, Partial, Verbosity},
     store::{Preference, Store, Write},
     telegram::courier::{AfterTap, Status},
@@ -46,7 +47,8 @@ impl Daemon {
     fn redraw(&mut self, id: ConversationId) {
         let Some(live) = self.live.get(&id) else { return };
         let status = wording::live::status(live, self.verbosity);
-        let status = Status { text: self.scrubbed(status.text), ..status };
+        let mut status = Status { text: self.scrubbed(status.text), ..status };
+        buttons::address(&mut status.text.keyboard, id);
         self.courier.show(id, live.progress.errand, status);
     }
 
