@@ -47,7 +47,7 @@ pub fn use_browser(home: &Home, browser: &str) -> Option<()> {
 /// Sets the gateway's clock, and ends its poll, as a computer's waking does.
 pub fn wake_at(home: &Home, time: u64) {
     home.set_clock(time);
-    home.telegram.push([json!({"poll": {}})]);
+    home.telegram.push([json!({"edited_message": {}})]);
 }
 
 pub async fn begin(home: &Home, chat: &Chat, request: &str) -> Asked {

@@ -91,7 +91,7 @@ pub struct Clock {
     bare: bool,
 }
 
-/// A lone number counts only after "at" or a day.
+/// A lone number counts only after "at" or a day, or before a part of the day.
 pub fn clock(words: &mut Words, after_day: bool) -> Option<Clock> {
     let expected = words.skip(&["at", "@", "by"]) || after_day;
     let named = |word: &str| [("noon", 12), ("midday", 12), ("midnight", 24)].into_iter().find(|it| it.0 == word);
@@ -101,7 +101,7 @@ pub fn clock(words: &mut Words, after_day: bool) -> Option<Clock> {
     let word = words.pop()?;
     let (digits, suffix) = word.split_at(word.find(char::is_alphabetic).unwrap_or(word.len()));
     let half = |word: &str| ["am", "pm"].iter().position(|it| *it == word.replace('.', "")).map(|index| index == 1);
-    let on_the_hour = words.skip(&["o'clock", "o’clock"]);
+    let on_the_hour = words.skip(&["o'clock", "o’clock"]) || part_of_day(&mut { *words }).is_some();
     let pm = if suffix.is_empty() { words.take(half) } else { Some(half(suffix)?) };
     let parts = digits.trim_end_matches('.').split([':', '.']).map(|part| part.parse::<u8>().ok()?.try_into().ok());
     let (hour, minute, second, bare) = match parts.collect::<Option<Vec<i8>>>()?[..] {

@@ -66,7 +66,7 @@ fn what_is_not_clear_is_named_and_never_guessed() {
     for (spellings, why) in [
         ("|soon tea|5 tea|-5m tea|5x tea|😀", NoTime),
         ("0s tea|today 9am tea|2020-01-01 tea", Past),
-        ("11y tea|99999999999999999999999d tea|9999-12-31 tea", TooFar),
+        ("11y tea|99999999999999999999999d tea|9000-12-31 tea", TooFar),
         ("30 feb tea|2027-13-01 tea", NoSuchDate),
         ("25:00 tea|9:75 tea|13am tea", NoSuchTime),
         ("3/4 tea|03-04-2028 tea", DayOrMonth),

@@ -68,8 +68,9 @@ impl Session {
         for step in &watch.steps {
             let given = serde_json::from_value::<Given>(json!(step)).map_err(|error| error.to_string())?;
             if let Err(failure) = self.act(&[Step::try_from(given)?], &drop).await {
-                let signed_out = self.page().await?.asks_to_sign_in && !watch.offers_sign_in;
-                return Ok((if signed_out { Finding::SignedOut } else { Finding::Reshaped }, failure.to_string()));
+                let (finding, text) = judge(watch, &self.page().await?);
+                let failed = format!("The step ‘{} {}’ failed: {failure}", step.verb, step.target);
+                return Ok(if finding == Finding::SignedOut { (finding, text) } else { (Finding::Reshaped, failed) });
             }
         }
         let mut look = async |session: &mut Self| {

@@ -25,7 +25,7 @@ impl Daemon {
     /// A button under one of the entry's own messages.
     pub(in crate::daemon) fn on_entry_pressed(&mut self, id: ConversationId, entry: i64, verb: &str, tap: Tap) {
         let Some(toast) = self.on_entry(id, entry, verb, tap.user) else {
-            return self.settle(id.chat, tap, Outcome::Expired);
+            return self.settle(id.chat, tap, Outcome::Closed);
         };
         let after = match self.agenda.get(id.chat, entry) {
             _ if toast == NOT_YOURS => AfterTap::Keep,
