@@ -18,9 +18,13 @@ pub enum Ask {
     /// Answered by `Approved`, `Granted`, `Denied` or `Undelivered`. Silence ends the worker instead.
     Approval(Box<Card>),
     /// Answered by `Text`, `Files` or `Undelivered`.
-    Question { text: String, options: Vec<String> },
+    Question {
+        text: String,
+        options: Vec<String>,
+    },
     /// Answered at once, by `Text`, `Refused` or `Confirm`.
     Tool(ToolCall),
+    Hand(crate::hand::Need),
 }
 
 /// A call of a tool that the gateway has [offered](crate::worker::Offered).
@@ -53,6 +57,8 @@ pub enum Reply {
     Refused(String),
     /// The tool needs this card approved, and is then to be called again.
     Confirm(Box<Card>),
+    Code(crate::worker::Secret),
+    Done,
 }
 
 /// All of it is foreign text to the gateway. Secrets are masked before they get here.

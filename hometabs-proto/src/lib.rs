@@ -8,6 +8,7 @@ pub mod chrome;
 mod codec;
 pub mod control;
 pub mod files;
+pub mod hand;
 pub mod media;
 pub mod watch;
 pub mod worker;

@@ -21,11 +21,17 @@ pub enum ToWorker {
     /// One at a time. Answered by `Answered`, `Failed` or `Fatal`.
     Errand(Errand),
     /// To the [`FromWorker::Ask`] of that number.
-    Reply { number: u32, reply: Reply },
+    Reply {
+        number: u32,
+        reply: Reply,
+    },
     /// The user has changed the mode.
     Approval(Approval),
     /// More of the user's words for the running errand. Answered by `Corrected`, unless the errand ends first.
-    Correction { prompt: String },
+    Correction {
+        prompt: String,
+    },
+    Hand(crate::hand::ToHand),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +91,7 @@ pub enum FromWorker {
     Corrected,
     /// All that the worker of a [`Job::Check`] says, beside `Alive` and `Fatal`.
     Sighted(crate::watch::Sighting),
+    Hand(crate::hand::FromHand),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -253,6 +253,33 @@ fn dump_chrome(lines: &mut String) {
     dump(vec![Reply { id: 7, results: answers.map(Ok).into_iter().chain(faults.map(Err)).collect() }], lines);
 }
 
+fn dump_hand(lines: &mut String) {
+    use hometabs_proto::hand::{Board, FromHand, Need, Pad, ToHand, Typing, Wish};
+    let text = || "t".to_owned();
+    let picture = || Picture { bytes: vec![1].into(), extension: text(), width: 2, height: 3 };
+    let board = |pad| {
+        let typing = Some(Typing { field: text(), password: true });
+        Box::new(Board { picture: picture(), site: text(), reason: text(), note: text(), pad, zoomed: true, typing })
+    };
+    let needs = [
+        Need::Code { site: text(), field: text(), facts: vec![], length: Some(6) },
+        Need::Wait { site: text(), reason: text() },
+        Need::Page(board(Pad::Numbers(vec![1]))),
+    ];
+    dump(needs.map(Ask::Hand).to_vec(), lines);
+    dump(vec![Reply::Code(Secret(text())), Reply::Done], lines);
+    let orders = [
+        ToHand::Run(Wish::Screenshot),
+        ToHand::Interject(Wish::Browser { address: text() }),
+        ToHand::Move(Secret(text())),
+    ];
+    dump(orders.map(ToWorker::Hand).to_vec(), lines);
+    let pads = [Pad::Cells { columns: 8, rows: 5, zoom: true }, Pad::Options(vec![text()]), Pad::Dialog(text())];
+    let shown = FromHand::Shown { page: text(), picture: picture() };
+    let others = [shown, FromHand::NoPage, FromHand::TooLate, FromHand::Failed { reason: text() }, FromHand::Finished];
+    dump(pads.map(board).map(FromHand::Board).into_iter().chain(others).map(FromWorker::Hand).collect(), lines);
+}
+
 #[test]
 fn the_bytes_are_pinned() {
     let request = |order| ControlRequest { token: Secret("t".into()), order };
@@ -263,6 +290,7 @@ fn the_bytes_are_pinned() {
     dump(control_replies(), &mut lines);
     dump_chrome(&mut lines);
     dump_watchers(&mut lines);
+    dump_hand(&mut lines);
     let actual = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden.txt");
     std::fs::write(actual, &lines).unwrap();
     assert!(lines == include_str!("golden.txt"), "the wire changed: raise VERSION, then copy {actual} to tests/");

@@ -6,6 +6,7 @@
 pub mod browser;
 pub mod chrome_host;
 mod claude;
+mod desk;
 mod errand;
 pub mod gate;
 mod link;

@@ -57,6 +57,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
             ToWorker::Reply { number, reply } => user.hear(number, reply),
             ToWorker::Approval(approval) => user.set_approval(approval),
             ToWorker::Correction { prompt } => user.corrections.add(prompt),
+            ToWorker::Hand(order) => user.desk.hear(order),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
         }
     }
@@ -86,16 +87,22 @@ async fn work(
         reporter.send(FromWorker::Ready { models: runner.models(), browser_problem });
         loop {
             let errand = tokio::select! {
+                biased;
                 Some(errand) = prompts.recv() => errand,
+                wish = toolbox.next_wish() => {
+                    with_heartbeat(reporter, toolbox.run_wish(wish)).await;
+                    continue;
+                }
                 failure = runner.idle() => return Err(failure),
             };
-            reporter.send(with_heartbeat(reporter, runner.run(errand)).await?);
+            reporter.send(with_heartbeat(reporter, toolbox.beside_user(runner.run(errand))).await?);
         }
     };
     // From the start: a worker that was handed a dying browser must fail before it is given an errand.
     tokio::select! {
         biased;
         () = toolbox.lost() => Err(Failure::BrowserLost),
+        never = toolbox.show_screenshots() => Ok(never),
         failed = errands => failed,
     }
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hometabs_proto::{
     card::{Approval, Ask, Card, Outcome, Reply, ToolCall},
+    hand::{FromHand, Need},
     worker::FromWorker,
 };
 use tokio::sync::oneshot;
@@ -12,6 +13,7 @@ use crate::{errand::Corrections, link::Reporter};
 
 #[derive(Clone)]
 pub struct User {
+    pub desk: Arc<crate::desk::Desk>,
     reporter: Reporter,
     state: Arc<Mutex<State>>,
     /// The gateway shows one card at a time.
@@ -46,7 +48,13 @@ impl Permit {
 impl User {
     pub fn new(reporter: Reporter, approval: Approval) -> Self {
         let state = State { approval, last_number: 0, waiting: None };
-        Self { reporter, state: Arc::new(Mutex::new(state)), turn: Arc::default(), corrections: Corrections::default() }
+        Self {
+            reporter,
+            state: Arc::new(Mutex::new(state)),
+            desk: Arc::default(),
+            turn: Arc::default(),
+            corrections: Corrections::default(),
+        }
     }
 
     pub fn approval(&self) -> Approval {
@@ -89,6 +97,14 @@ impl User {
 
     async fn ask_for_text(&self, ask: Ask) -> Option<String> {
         if let (_, Reply::Text(text) | Reply::Files { text, .. }) = self.ask(ask).await { Some(text) } else { None }
+    }
+
+    pub async fn need(&self, need: Need) -> Reply {
+        self.ask(Ask::Hand(need)).await.1
+    }
+
+    pub fn show(&self, news: FromHand) {
+        self.reporter.send(FromWorker::Hand(news));
     }
 
     /// Dropping the future takes the card down.

@@ -6,6 +6,7 @@ mod agent;
 mod applications;
 mod bank;
 mod evidence;
+mod hand;
 mod kills;
 mod modes;
 #[allow(dead_code, reason = "the errand tests use the rest")]

@@ -6,6 +6,7 @@ use futures_util::{FutureExt, SinkExt, StreamExt};
 use hometabs_proto::{
     Codec, FrameError,
     card::{Ask, ToolCall},
+    hand::{FromHand, ToHand},
     worker::{Config, FromWorker, HEARTBEAT, Model, ToWorker},
 };
 use tokio::{net::UnixStream, process::Command, sync::mpsc, time::timeout};
@@ -37,6 +38,7 @@ pub enum News {
     Words { text: String, anew: bool },
     Sighted(hometabs_proto::watch::Sighting),
     Tool { number: u32, call: ToolCall },
+    Hand(FromHand),
 }
 
 /// Dropping it kills the worker and its CLI, which closes the browser server's input.
@@ -102,7 +104,7 @@ async fn listen<Sent: Future<Output = ()>>(
     loop {
         let frame = tokio::select! {
             Some(order) = orders.recv() => {
-                if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_)) {
+                if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_) | ToWorker::Hand(ToHand::Run(_))) {
                     (busy, missed, frames) = (true, 0, 0);
                 }
                 // A failed write is not the whole story: the worker's last words may still be there to read.
@@ -161,6 +163,14 @@ async fn listen<Sent: Future<Output = ()>>(
             }
             FromWorker::Sighted(sighting) => {
                 report(News::Sighted(sighting)).await;
+                continue;
+            }
+            FromWorker::Ask { number, ask: Ask::Hand(need) } => {
+                Event::Card(CardEvent::Asked { number, prompt: Prompt::Hand(need) })
+            }
+            FromWorker::Hand(news) => {
+                busy &= news != FromHand::Finished;
+                report(News::Hand(news)).await;
                 continue;
             }
             FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),

@@ -17,6 +17,7 @@ pub const CARD_LIFE: Millis = 10 * MINUTE;
 pub enum Prompt {
     Approval(Box<Card>),
     Question { text: String, options: Vec<String> },
+    Hand(hometabs_proto::hand::Need),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +50,7 @@ pub enum CardEvent {
         card: i64,
         released: Option<String>,
     },
+    Hand(super::hand::HandEvent),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -75,6 +77,7 @@ pub enum CardEffect {
         number: u32,
         reply: Reply,
     },
+    Hand(super::hand::HandEffect),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -94,8 +97,8 @@ pub enum CardState {
 #[derive(Debug)]
 pub struct Waiting {
     number: u32,
-    card: i64,
-    prompt: Prompt,
+    pub(super) card: i64,
+    pub(super) prompt: Prompt,
     pub since: Millis,
 }
 
@@ -141,6 +144,7 @@ impl Conversation {
                 let detail = "The agent gave up on it first".to_owned();
                 self.finish(number, ActionOutcome { result: Performed::NotDone, detail, screenshot: None });
             }
+            CardEvent::Hand(event) => self.on_hand(event, now),
             CardEvent::Finished { number, outcome } => self.finish(number, outcome),
             CardEvent::Undelivered { card } => {
                 if let Some(waiting) = self.stop_waiting(|waiting| waiting.card == card, now) {
@@ -173,7 +177,7 @@ impl Conversation {
                 self.answer(options[index].clone(), Vec::new(), now);
                 Outcome::Answered
             }
-            (Prompt::Approval(_) | Prompt::Question { .. }, _) => Outcome::Closed,
+            (Prompt::Approval(_) | Prompt::Question { .. } | Prompt::Hand(_), _) => Outcome::Closed,
         }
     }
 
@@ -230,13 +234,13 @@ impl Conversation {
         self.resolve(&waiting, state, reply);
     }
 
-    fn resolve(&mut self, waiting: &Waiting, state: CardState, reply: Reply) {
+    pub(super) fn resolve(&mut self, waiting: &Waiting, state: CardState, reply: Reply) {
         self.card_effect(CardEffect::Mark { card: waiting.card, state });
         self.card_effect(CardEffect::Tell { number: waiting.number, reply });
     }
 
     /// The time spent waiting does not count against the errand.
-    fn stop_waiting(&mut self, which: impl FnOnce(&mut Waiting) -> bool, now: Millis) -> Option<Waiting> {
+    pub(super) fn stop_waiting(&mut self, which: impl FnOnce(&mut Waiting) -> bool, now: Millis) -> Option<Waiting> {
         let errand = self.errand.as_mut()?;
         let waiting = errand.waiting.take_if(which)?;
         errand.began_at += now - waiting.since;

@@ -43,13 +43,13 @@ pub struct Errand {
 }
 
 impl Errand {
-    fn new(request: Request, now: Millis) -> Self {
+    pub(super) fn new(request: Request, now: Millis) -> Self {
         Self { request, began_at: now, step: None, waiting: None, released: None, unread: Vec::new() }
     }
 
     fn deadline(&self, time_limit: Millis) -> (Millis, Mishap) {
         match &self.waiting {
-            Some(waiting) => (waiting.since + CARD_LIFE, Mishap::Unanswered),
+            Some(waiting) => (waiting.since + CARD_LIFE, waiting.prompt.silence()),
             None => (self.began_at + time_limit, Mishap::TimeLimit),
         }
     }
@@ -174,7 +174,7 @@ impl Conversation {
     }
 
     fn cut_off(&mut self, mishap: Mishap, now: Millis) {
-        self.close_cards(if mishap == Mishap::Unanswered { CardState::Expired } else { CardState::Cancelled });
+        self.close_cards(if mishap.is_silence() { CardState::Expired } else { CardState::Cancelled });
         let Some(Errand { request, .. }) = self.errand.take() else { return };
         let card = self.queue.next_id(now);
         self.say(Notice::CutOff { card, summary: request.summary.clone(), mishap });
@@ -207,7 +207,7 @@ impl Conversation {
         }
     }
 
-    fn release_worker(&mut self, now: Millis) {
+    pub(super) fn release_worker(&mut self, now: Millis) {
         self.worker.since = now;
         if self.lacks_browser() {
             self.end_worker(now);
@@ -263,6 +263,9 @@ impl Conversation {
         let Phase::Ready { browser_problem } = self.worker.phase.clone() else { return };
         let Some(request) = self.queue.pop(now) else { return };
         let request = Request { stage: Stage::Running, ..request };
+        if let Some(wish) = super::hand::wish_in(&request) {
+            return self.run_wish(request, wish, now);
+        }
         let prompt = briefing(&request, &self.thread, browser_problem.is_some());
         self.effects.extend(browser_problem.map(|problem| Effect::Say(Notice::NoBrowser { problem })));
         self.save(Thread { unfinished: true, used_at: now, ..self.thread.clone() });

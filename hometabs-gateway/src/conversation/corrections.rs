@@ -23,7 +23,11 @@ impl Correction {
 
 /// A correction counts as the asker's own words, so nobody else's can be one. Files go with a request.
 fn may_join(request: &Request, asker: i64) -> bool {
-    request.sender == asker && request.stage == Stage::Queued && !request.continued && request.files == Files::default()
+    request.sender == asker
+        && super::hand::wish_in(request).is_none()
+        && request.stage == Stage::Queued
+        && !request.continued
+        && request.files == Files::default()
 }
 
 impl Conversation {

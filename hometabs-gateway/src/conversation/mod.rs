@@ -9,9 +9,11 @@
 mod briefing;
 mod cards;
 mod chat;
+pub mod code;
 mod corrections;
 mod edits;
 mod files;
+pub mod hand;
 mod jobs;
 mod queue;
 mod scheduler;

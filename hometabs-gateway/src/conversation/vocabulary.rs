@@ -183,6 +183,9 @@ pub enum Mishap {
     CannotStart(String),
     TimeLimit,
     Unanswered,
+    NoCode,
+    /// A hand-over got neither a move nor Done.
+    NotDone,
     Slept,
     GatewayRestarted,
     Storage,
@@ -237,6 +240,7 @@ pub enum Notice {
     NoWords,
     File(Incoming, Arrival),
     UseTheButtons,
+    AnswerFirst,
     OutcomeUnknown { action: String },
     Stopped { was_running: bool, dropped: usize },
     NewConversation { was_running: bool, dropped: usize },

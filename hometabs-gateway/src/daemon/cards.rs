@@ -28,7 +28,13 @@ use crate::{
 
 impl Daemon {
     pub(super) fn absorb_card(&mut self, id: ConversationId, effect: CardEffect) {
+        if let CardEffect::Open { prompt: Prompt::Question { .. }, .. } = effect {
+            // Its answer may well be a number.
+            self.set_ear(id, None);
+        }
         match effect {
+            CardEffect::Open { card, prompt: Prompt::Hand(need) } => self.open_need(id, card, need),
+            CardEffect::Hand(effect) => self.absorb_hand(id, effect),
             CardEffect::Open { card, prompt: Prompt::Question { text, options } } => {
                 self.open_card(id, card, cards::question(card, &text, &options));
             }
@@ -50,12 +56,8 @@ impl Daemon {
             CardEffect::Record { card, outcome } => self.round.writes.push(Write::Record { id, card, outcome }),
             CardEffect::Mark { card, state } => {
                 let closed = state != CardState::Approved;
-                self.round.writes.push(Write::MarkCard {
-                    id,
-                    card,
-                    footer: self.scrubbed(cards::state(&state)),
-                    closed,
-                });
+                let footer = self.close_need(id, card, &state).unwrap_or_else(|| cards::state(&state));
+                self.round.writes.push(Write::MarkCard { id, card, footer: self.scrubbed(footer), closed });
                 self.round.mail.insert(id.chat);
             }
             CardEffect::Tell { number, reply } => {
@@ -64,7 +66,7 @@ impl Daemon {
         }
     }
 
-    fn open_card(&mut self, id: ConversationId, card: i64, text: Text) {
+    pub(super) fn open_card(&mut self, id: ConversationId, card: i64, text: Text) {
         let text = self.scrubbed(text);
         self.round.writes.push(Write::OpenCard { id, card, text: text.clone() });
         self.enqueue(Outgoing { card: Some(card), ..Outgoing::new(id, Body::Text(text)) });

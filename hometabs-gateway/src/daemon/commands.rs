@@ -43,6 +43,7 @@ impl Daemon {
             Command::Unknown => self.say(id, format!("{}\n\n{}", wording::UNKNOWN_COMMAND, help::short())),
             Command::List(name) => self.say(id, help::full(&name)),
             Command::Incomplete(name) => self.misused(id, name, "That needs something after it."),
+            Command::Hand(wish) => self.on_hand_command(id, wish, &update),
             Command::Approval(argument) => self.on_approval_command(id, &argument),
             Command::Verbose(argument) => self.on_verbose_command(id, &argument),
             Command::Receipts(words) => self.show_list(id, List::Receipts, &words),

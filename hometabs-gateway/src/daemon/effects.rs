@@ -39,6 +39,7 @@ pub enum Act {
     Tell(ConversationId, ToWorker),
     Show(ConversationId, Option<Progress>),
     Settle { chat: i64, tap: Tap, toast: &'static str, after: AfterTap },
+    EmptyLog,
     ConfirmUpdates(oneshot::Sender<()>),
     Reply(oneshot::Sender<ControlReply>, ControlReply),
 }
@@ -170,6 +171,7 @@ impl Daemon {
             Act::Show(id, None) => self.hide_progress(id),
             Act::Show(id, Some(progress)) => self.show_progress(id, progress),
             Act::Settle { chat, tap, toast, after } => self.courier.settle(chat, tap, toast, after),
+            Act::EmptyLog => self.store.empty_log(),
             Act::ConfirmUpdates(poller) => drop(poller.send(())),
             Act::Reply(client, reply) => drop(client.send(reply)),
         }

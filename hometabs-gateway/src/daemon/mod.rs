@@ -9,8 +9,10 @@ mod commands;
 mod control;
 mod effects;
 mod files;
+mod hand;
 mod lists;
 mod live;
+mod private;
 mod tools;
 mod updates;
 
@@ -66,6 +68,7 @@ struct Daemon {
     approval: Approval,
     /// When the user was last asked whether to turn approvals off.
     off_asked_at: Option<Millis>,
+    hands: hand::Hands,
     strangers: Strangers,
     round: Round,
     /// Why the last commit failed. Until one succeeds, the round stays open and nothing new is taken.
@@ -110,6 +113,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         verbosity: live::stored_verbosity(&store)?,
         models: commands::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
+        hands: hand::Hands::restore(&store)?,
         off_asked_at: None,
         round: Round { mail: store.outbox_counts()?.into_iter().map(|(chat, _)| chat).collect(), ..Round::default() },
         settings,
@@ -183,6 +187,7 @@ impl Daemon {
         let Some(report) = self.follow_check(report) else { return };
         match report.news {
             News::Sighted(_) => self.handle(report.id, Event::WorkerLost(crate::conversation::Mishap::WorkerGarbled)),
+            News::Hand(news) => self.on_hand_news(report.id, news),
             News::Models(list) => self.on_cli_models(list),
             News::Words { text, anew } => self.on_words(report.id, &text, anew),
             News::Tool { number, call } => self.on_tool(report.id, number, call),
@@ -214,6 +219,7 @@ impl Daemon {
                     (None, _) => {}
                 }
             }
+            Report::BoardLost { to, card } => self.handle(to, Event::Card(CardEvent::Undelivered { card })),
             Report::StatusMessage { chat, message_id, shown } => {
                 self.round.writes.push(Write::StatusMessage { chat, message_id, shown });
             }
@@ -240,6 +246,7 @@ impl Daemon {
     /// Running errands stay marked as running, so the next start offers to continue them.
     async fn shut_down(mut self, mut courier_reports: mpsc::Receiver<Report>) {
         tracing::info!("shutting down");
+        self.hands.boards.clear();
         self.courier.hide_all();
         self.courier.tasks.close();
         let _ = tokio::join!(self.children.end_all(), timeout(LAST_SENDS, self.courier.tasks.wait()));

@@ -39,6 +39,7 @@ impl Daemon {
         for update in updates {
             // Scrubbed here, so that a token pasted into the chat reaches neither the disk nor the model.
             let update = Update { json: settings.scrubber.scrub(update.json), ..update };
+            let Some(update) = self.screen(&door, update)? else { continue };
             let Ok(value) = serde_json::from_str::<Value>(&update.json) else {
                 tracing::warn!("update {} is unreadable, and is skipped", update.id);
                 continue;
@@ -74,6 +75,7 @@ impl Daemon {
             Wish::Press(Some(Press::ConfirmOff { asked_at }), tap) => self.on_off_confirmed(id, asked_at, tap),
             Wish::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),
             Wish::Press(Some(Press::Entry(entry, verb)), tap) => self.on_entry_pressed(id, entry, &verb, tap),
+            Wish::Press(Some(Press::Hand { card, words }), tap) => self.on_hand_pressed(id.chat, card, &words, tap),
             Wish::Press(None, tap) => self.settle(id.chat, tap, Outcome::Expired),
         }
     }

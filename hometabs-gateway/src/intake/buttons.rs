@@ -22,6 +22,7 @@ pub enum Press {
     ConfirmOff { asked_at: Millis },
     List(ListPress),
     Entry(i64, String),
+    Hand { card: i64, words: String },
 }
 
 pub fn data(press: &Press) -> String {
@@ -35,6 +36,7 @@ pub fn data(press: &Press) -> String {
         Press::Errand(Button::Card { card, pick: Pick::Option(index) }) => format!("option:{card}:{index}"),
         Press::Errand(Button::Correct(Correction { errand, first, last })) => format!("add:{errand}:{first}:{last}"),
         Press::Verbose(verbosity) => format!("verbose:{}", verbosity.number()),
+        Press::Hand { card, words } => format!("hand:{card}:{words}"),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
         Press::Entry(entry, verb) => format!("entry:{entry}:{verb}"),
@@ -72,6 +74,10 @@ pub fn parse(data: &str) -> Option<Press> {
             Press::Errand(Button::Correct(Correction { errand: next()?, first: next()?, last: next()? }))
         }
         "verbose" => Press::Verbose(Verbosity::parse(value)?),
+        "hand" => {
+            let (card, words) = value.split_once(':')?;
+            Press::Hand { card: card.parse().ok()?, words: words.to_owned() }
+        }
         "approval" => Press::Approval(approval::parse(value)?),
         "off" => Press::ConfirmOff { asked_at: value.parse().ok()? },
         "entry" => {

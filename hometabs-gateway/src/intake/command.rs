@@ -1,5 +1,6 @@
 //! The commands. To add one: a variant, a row in `COMMANDS`, and an arm in `daemon/commands.rs`.
 
+use hometabs_proto::hand::Wish;
 use teloxide::types::BotCommand;
 
 use crate::agenda::Sort;
@@ -11,6 +12,7 @@ pub enum Command {
     Stop,
     Status,
     Choose(Setting, String),
+    Hand(Wish),
     Approval(String),
     Verbose(String),
     Receipts(String),
@@ -68,6 +70,10 @@ pub const COMMANDS: &[Row] = &[
     row("stop", "Stop the errand and drop the queue", |_| Command::Stop).in_menu(),
     row("new", "Start a new conversation", |_| Command::New).in_menu(),
     row("status", "Show what I am doing", |_| Command::Status).in_menu(),
+    row("screenshot", "Show the current page", |_| Command::Hand(Wish::Screenshot)).in_menu(),
+    row("browser", "Work the page yourself", |address| Command::Hand(Wish::Browser { address }))
+        .takes("[address]", "example.com")
+        .in_menu(),
     row("receipts", "List or search what you approved", Command::Receipts).takes("[words]", "water").in_menu(),
     row("approval", "Show or change when I ask first", Command::Approval).takes("[all|commits|off]", "all").in_menu(),
     row("model", "Show or change the model", |name| Command::Choose(Setting::Model, name))

@@ -5,6 +5,7 @@
 mod attachments;
 pub mod buttons;
 pub mod command;
+pub mod ear;
 pub mod lists;
 mod prompt;
 mod rich_text;
@@ -93,7 +94,7 @@ impl Door<'_> {
                 };
                 Some(Wish::Press(buttons::parse(data), tap))
             }
-            None => self.wish(message, user, private, now),
+            None => self.wish(message, private, now),
         };
         wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId { chat, topic, job }, wish })
     }
@@ -108,7 +109,7 @@ impl Door<'_> {
         }
     }
 
-    fn wish(&self, message: &Value, sender: i64, private: bool, now: Millis) -> Option<Wish> {
+    fn wish(&self, message: &Value, private: bool, now: Millis) -> Option<Wish> {
         // A forwarded `/new` is somebody else's.
         let forwarded = message["forward_origin"].is_object();
         match command::parse(text_of(&message["text"]), self.bot_name).filter(|_| !forwarded) {
@@ -121,15 +122,20 @@ impl Door<'_> {
         if words.trim().is_empty() && (is_service || !(private || prompt::attachment(message).is_some())) {
             return None;
         }
-        Some(Wish::Errand(Message {
-            id: id_of(message),
-            sender,
-            sent_at: sent_at(message).unwrap_or(now),
-            prompt: prompt::compose(message, &words),
-            summary: prompt::one_line(&words),
-            shape: shape(message, forwarded),
-            files: attachments::all(message),
-        }))
+        Some(Wish::Errand(self::message(message, now)))
+    }
+}
+
+pub fn message(message: &Value, now: Millis) -> Message {
+    let words = prompt::words(message);
+    Message {
+        id: id_of(message),
+        sender: message["from"]["id"].as_i64().unwrap_or_default(),
+        sent_at: sent_at(message).unwrap_or(now),
+        prompt: prompt::compose(message, &words),
+        summary: prompt::one_line(&words),
+        shape: shape(message, message["forward_origin"].is_object()),
+        files: attachments::all(message),
     }
 }
 

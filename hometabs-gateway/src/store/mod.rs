@@ -1,6 +1,7 @@
 //! The SQLite database. The gateway alone writes it, one transaction for each round of events.
 
 mod agenda;
+mod hand;
 mod journal;
 mod read;
 mod write;
@@ -21,6 +22,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("004-files.sql")),
     M::up(include_str!("003-assistant.sql")),
     M::up(include_str!("005-agenda.sql")),
+    M::up(include_str!("006-hand.sql")),
 ];
 
 pub struct Store {

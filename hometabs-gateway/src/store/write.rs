@@ -33,6 +33,8 @@ pub enum Write {
     Record { id: ConversationId, card: i64, outcome: Outcome },
     Search { chat: i64, words: String },
     Agenda(super::AgendaWrite),
+    Ear(ConversationId, Option<crate::intake::ear::Ear>),
+    Private { chat: i64, message_id: i64 },
     Models(Vec<Model>),
     Preference(Preference, String),
 }
@@ -118,6 +120,10 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
             run(db, "DELETE FROM searches WHERE id <= (SELECT max(id) FROM searches) - ?", [SEARCHES_KEPT])
         }
         Write::Agenda(write) => super::agenda::apply(db, write),
+        Write::Ear(id, ear) => super::hand::save_ear(db, *id, ear.as_ref()),
+        Write::Private { chat, message_id } => {
+            run(db, "REPLACE INTO private_messages VALUES (?, ?)", [chat, message_id])
+        }
         Write::Models(models) => {
             run(db, "DELETE FROM models", [])?;
             models.iter().try_for_each(|model| {

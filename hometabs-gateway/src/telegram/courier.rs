@@ -12,6 +12,7 @@ use tokio_util::task::TaskTracker;
 
 use super::{
     api::Api,
+    board::{self, Frame},
     delivery::deliver,
     lane::Lane,
     outgoing::{Body, Outgoing, Text, reply_markup},
@@ -32,6 +33,11 @@ pub enum Report {
         chat: i64,
         message_id: i64,
         shown: bool,
+    },
+    /// A hand-over's picture cannot be shown.
+    BoardLost {
+        to: ConversationId,
+        card: i64,
     },
 }
 
@@ -118,6 +124,14 @@ impl Courier {
 
     pub fn hide_all(&mut self) {
         self.progress.clear();
+    }
+
+    /// The message follows what is sent through the result, and goes when that is dropped.
+    pub fn show_board(&mut self, id: ConversationId, card: i64, frame: Frame) -> watch::Sender<Frame> {
+        let (sender, frames) = watch::channel(frame);
+        let lane = self.lane(id.chat);
+        self.tasks.spawn(board::show(lane, (id, card), frames, self.reports.clone()));
+        sender
     }
 
     pub fn take_down(&mut self, chat: i64, message_id: i64) {

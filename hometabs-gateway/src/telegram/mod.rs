@@ -2,6 +2,7 @@
 //! sent until they arrive. Progress is disposable, and gives way to them.
 
 pub mod api;
+pub mod board;
 pub mod courier;
 mod delivery;
 pub mod fetch;

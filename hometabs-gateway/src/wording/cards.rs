@@ -48,6 +48,13 @@ impl Sheet {
         self.tagged("b", text)
     }
 
+    /// The end of a host is what says whose it is.
+    pub fn site(&mut self, host: &str) -> &mut Self {
+        let site: Vec<char> = visible(host).replace(char::is_whitespace, " ").chars().collect();
+        let tail: String = site[site.len().saturating_sub(100)..].iter().collect();
+        self.bold(&format!("{}{tail}", if site.len() > 100 { "…" } else { "" }))
+    }
+
     /// `limit` is in UTF-16 units, as Telegram counts.
     pub fn foreign(&mut self, text: &str, limit: usize) -> &mut Self {
         let line = visible(&text.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -93,10 +100,7 @@ pub fn visible(text: &str) -> String {
 /// The card's message, and the file that must arrive before it when not everything fits.
 pub fn approval(card: i64, action: &Card, earlier: Option<&Receipt>, now: Millis) -> (Text, Option<Body>) {
     let mut sheet = Sheet::default();
-    // The end of a host is what says whose it is.
-    let site: Vec<char> = visible(&action.site).replace(char::is_whitespace, " ").chars().collect();
-    let tail: String = site[site.len().saturating_sub(100)..].iter().collect();
-    sheet.bold(&format!("{}{tail}", if site.len() > 100 { "…" } else { "" })).ours("\n");
+    sheet.site(&action.site).ours("\n");
     sheet.bold(&super::mishaps::brief(&visible(&action.verb)));
     if !action.object.is_empty() {
         sheet.ours(" ").foreign(&action.object, VALUE_CHARS);

@@ -26,6 +26,10 @@ pub fn explain(mishap: &Mishap, settings: &Settings) -> String {
             seconds => format!("I reached the time limit for one errand ({seconds} s)."),
         },
         Mishap::Unanswered => format!("The card got no answer in {} minutes, which means no.", CARD_LIFE / MINUTE),
+        Mishap::NoCode => format!("No one-time code came in {} minutes, so I stopped waiting.", CARD_LIFE / MINUTE),
+        Mishap::NotDone => {
+            format!("I heard nothing from you for {} minutes, so I stopped waiting.", CARD_LIFE / MINUTE)
+        }
         Mishap::Slept => "The computer went to sleep.".to_owned(),
         Mishap::GatewayRestarted => "I was restarted.".to_owned(),
         Mishap::Storage => "I could not write to the disk, so I stopped working.".to_owned(),

@@ -5,6 +5,7 @@ pub mod approval;
 pub mod cards;
 pub mod choices;
 pub mod files;
+pub mod hand;
 pub mod help;
 pub mod lists;
 pub mod live;
@@ -15,8 +16,8 @@ use hometabs_proto::worker::{BrowserKind, Repair};
 
 use crate::{
     conversation::{
-        Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Mishap, Notice, Outcome, Progress, SECOND, STALE_AFTER,
-        Snapshot, Step,
+        Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Notice, Outcome, Progress, SECOND, STALE_AFTER, Snapshot,
+        Step,
     },
     intake::buttons::{self, Press},
     settings::Settings,
@@ -59,6 +60,9 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
              {}, starting with “{first}”. Send that again later, or /stop to clear the queue.",
             counted(count, "message")
         ),
+        Notice::AnswerFirst => {
+            "I am already waiting for you above. Answer that first; /screenshot works meanwhile.".to_owned()
+        }
         Notice::UseTheButtons => {
             "Typing does not approve or deny anything: use the buttons on the card. I have kept your message."
                 .to_owned()
@@ -83,7 +87,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
             return card(
                 format!("{why}\n\n“{summary}” was cut off, and may be partly done."),
                 id,
-                [if mishap == Mishap::Unanswered { "Try again" } else { "Continue" }, "Drop"],
+                [if mishap.is_silence() { "Try again" } else { "Continue" }, "Drop"],
             );
         }
         Notice::NotStarted { card: id, summary, mishap } => {

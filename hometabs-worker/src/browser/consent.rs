@@ -42,6 +42,8 @@ pub struct Turn {
     /// A step of this call has waited for the page.
     pub has_settled: bool,
     pub cleared: bool,
+    /// The input is the user's own, and needs no card.
+    pub by_hand: bool,
     /// Goes ahead of the step's next input.
     pub guard: Option<Guard>,
     /// The step has raised its card.
@@ -230,7 +232,7 @@ impl Session {
         }
     }
 
-    fn tab_url(&self) -> Result<Url, Failure> {
+    pub fn tab_url(&self) -> Result<Url, Failure> {
         Ok(Url::parse(&self.tab()?.url)
             .or_else(|_| Url::parse("about:blank"))
             .map_err(|_| address::Refusal::Malformed)?)
@@ -264,7 +266,9 @@ impl Session {
                 format!("Sign in: {}", card.verb.replacen(char::is_uppercase, &card.verb[..1].to_lowercase(), 1));
         }
         let ruling = rule(deed, &meaning, &errand, setting);
-        Case { card, identity, site: deed.site(), meaning, ruling, scene: deed.scene().cloned(), placed: false }
+        let case =
+            Case { card, identity, site: deed.site(), meaning, ruling, scene: deed.scene().cloned(), placed: false };
+        if self.turn.by_hand { case.by_hand() } else { case }
     }
 
     async fn ask_if_due(&mut self, case: &Case) -> Result<Option<(Permit, Leave)>, Failure> {
@@ -279,7 +283,7 @@ impl Session {
         // Another page's picture would say nothing about an address, and a dialog lets none be taken.
         let screenshot = if case.scene.is_some() { Box::pin(self.marked_screenshot(case, false)).await } else { None };
         let card = Card { grant, screenshot, intent: self.turn.intent_to_show(), ..case.card.clone() };
-        Ok(Some(self.gate.ask(card, case.identity.as_slice()).await?))
+        Ok(Some(self.show_card(card, case.identity.as_slice()).await?))
     }
 
     fn admit(&mut self, case: Case, approval: Option<(Permit, Leave)>) {

@@ -50,7 +50,7 @@ impl Session {
         let grant = (may_offer && !commits).then_some(Grant::BrowseSite);
         let screenshot = self.marked_screenshot(&case, held.iter().any(|request| request.navigation)).await;
         let card = Card { grant, screenshot, intent: self.turn.intent_to_show(), ..card };
-        let (permit, leave) = self.gate.ask(card, &identities).await?;
+        let (permit, leave) = self.show_card(card, &identities).await?;
         self.gate.errand().note(&case.meaning, &case.site, None, leave);
         self.turn.permit = Some(permit);
         self.turn.case = Some(case);

@@ -43,7 +43,7 @@ impl Session {
     }
 }
 
-fn picture(jpeg: Vec<u8>) -> Option<Picture> {
+pub fn picture(jpeg: Vec<u8>) -> Option<Picture> {
     let (width, height) = ImageReader::with_format(Cursor::new(&jpeg), ImageFormat::Jpeg).into_dimensions().ok()?;
     Some(Picture { bytes: jpeg.into(), extension: "jpg".to_owned(), width, height })
 }
@@ -54,7 +54,7 @@ fn mark(image: &mut RgbImage, control: Rectangle) {
 }
 
 /// Fills what is within `outer` pixels of the rectangle, but for what is within `inner` pixels of it.
-fn paint(
+pub fn paint(
     image: &mut RgbImage,
     Rectangle { x, y, width, height }: Rectangle,
     outer: f64,

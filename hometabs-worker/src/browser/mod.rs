@@ -9,6 +9,7 @@ mod backend;
 mod consent;
 mod failure;
 mod fill;
+mod hand;
 mod held;
 pub(crate) mod keys;
 mod marking;
@@ -50,6 +51,7 @@ pub type OnStep<'a> = &'a (dyn Fn(String) + Sync);
 pub struct Browser {
     /// Calls made side by side run one after another, as they share a current tab.
     session: Mutex<Session>,
+    glances: hand::Glances,
     lost: CancellationToken,
 }
 
@@ -65,7 +67,8 @@ impl Browser {
     }
 
     fn new(backend: Backend, folder: &Path, gate: Gate, lost: CancellationToken) -> Self {
-        Self { session: Mutex::new(Session::new(backend, Refs::new(folder.join(".refs")), gate)), lost }
+        let session = Session::new(backend, Refs::new(folder.join(".refs")), gate);
+        Self { glances: session.hand.glances.clone(), session: Mutex::new(session), lost }
     }
 
     /// Runs one of [`tools`]. Dropping the future stops it before its next step.

@@ -51,6 +51,17 @@ pub fn tools() -> Vec<Tool> {
         ),
         ("act", ACT, object(json!({ "steps": steps, "intent": intent, "find": find }), &["steps"])),
         ("screenshot", "A picture of the window. The user gets it too.", object(json!({}), &[])),
+        (
+            "enter_code",
+            "Ask the user for a one-time code and type it into the field (the first, if each digit has one). You never see it.",
+            object(json!({ "ref": text }), &["ref"]),
+        ),
+        (
+            "hand_over",
+            "Give the page to the user, as for a CAPTCHA or a seat map, and get the view when they are done. reason tells \
+             them what to do. With elsewhere (approve in an app), it only waits for them or for the page.",
+            object(json!({ "reason": text, "elsewhere": { "type": "boolean" } }), &["reason"]),
+        ),
         ("tabs", "List your tabs, switch to or close one (t2), or open url in a new one.", object(tabs, &[])),
     ]
     .into_iter()
@@ -71,7 +82,7 @@ mod tests {
     #[test]
     fn the_schema_is_under_6_kb() {
         let tools = super::tools();
-        assert_eq!(tools.len(), 5);
+        assert_eq!(tools.len(), 7);
         assert!(serde_json::to_string(&tools).unwrap().len() < 6000);
     }
 }

@@ -18,17 +18,22 @@ impl Session {
     /// As a JPEG.
     pub async fn screenshot(&mut self) -> Result<Vec<u8>, Failure> {
         let top = self.top()?;
+        let own = self.turn.by_hand;
         let window: Point = self.ask(&top, Call::Window).await?.outcome;
         let (mut waiting, mut ops) = (vec![top.clone()], vec![Op::Screenshot]);
         while let Some(place) = waiting.pop().filter(|_| ops.len() <= MAX_FRAMES) {
-            match self.ask::<Vec<u32>>(&place, Call::Mask { on: true }).await {
-                Ok(told) => waiting.extend(
-                    told.outcome.iter().map(|&id| place.inside(Element { document: told.document.clone(), id })),
-                ),
+            match self.ask::<Vec<u32>>(&place, Call::Mask { on: true, own }).await {
+                Ok(told) => {
+                    let inside = |&id| place.inside(Element { document: told.document.clone(), id });
+                    waiting.extend(told.outcome.iter().map(inside));
+                    if !own {
+                        self.cover(&place, &told.url, true).await?;
+                    }
+                }
                 Err(Failure::Browser(_)) if !place.frames.is_empty() => continue,
                 Err(failure) => return Err(failure),
             }
-            ops.push(Call::Mask { on: false }.op(place.path(), None));
+            ops.push(Call::Mask { on: false, own }.op(place.path(), None));
         }
         let Answer::Image(image) = self.backend.run(&top.tab, ops).await?.swap_remove(0)? else {
             return Err(unexpected().into());

@@ -39,6 +39,7 @@ pub struct Session {
     /// Where typing may have set something going that nobody has waited for.
     pub unsettled: Option<Place>,
     pub gate: Gate,
+    pub hand: super::hand::State,
     pub turn: Turn,
     /// What the page said around the last step.
     pub last_facts: Vec<hometabs_proto::card::Field>,
@@ -57,6 +58,7 @@ impl Session {
             furniture: HashSet::new(),
             unsettled: None,
             gate,
+            hand: Default::default(),
             turn: Turn::default(),
             last_facts: Vec::new(),
         }

@@ -64,7 +64,10 @@ impl Session {
         let mut image = None;
         self.turn = Turn::default();
         let outcome = async {
+            self.check_not_taken_over(name).await?;
             match name {
+                "enter_code" => self.enter_code(parse(arguments)?, on_step).await,
+                "hand_over" => self.hand_over(parse(arguments)?, on_step).await,
                 "open" => self.open(parse(arguments)?, false, on_step).await,
                 "look" => self.look(parse(arguments)?, on_step).await,
                 "act" => self.act_and_report(parse(arguments)?, on_step).await,

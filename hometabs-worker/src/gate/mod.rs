@@ -7,6 +7,7 @@
 pub(crate) mod card;
 pub(crate) mod deed;
 pub(crate) mod errand;
+mod hidden;
 pub(crate) mod meaning;
 pub(crate) mod policy;
 mod reading;
@@ -32,6 +33,7 @@ const APPROVALS_OFF: &str = "[Hometabs: approvals are off.]";
 pub struct Gate {
     user: Option<User>,
     errand: Arc<Mutex<Errand>>,
+    hidden: Arc<Mutex<hidden::Hidden>>,
     /// An approval that may yet cover a confirmation, with the outcome to report if none comes.
     open: Arc<Mutex<Option<(Permit, Outcome)>>>,
     readers: Arc<AtomicUsize>,
@@ -60,7 +62,17 @@ impl Gate {
 
     /// For a browser that has no user to ask. It behaves as with approvals off.
     pub fn off() -> Self {
-        Self { user: None, errand: Arc::default(), open: Arc::default(), readers: Arc::default() }
+        Self {
+            user: None,
+            errand: Arc::default(),
+            hidden: Arc::default(),
+            open: Arc::default(),
+            readers: Arc::default(),
+        }
+    }
+
+    pub(crate) fn user(&self) -> Result<User, &'static str> {
+        self.user.clone().ok_or("There is no user to ask")
     }
 
     pub(crate) fn mode(&self) -> Approval {
@@ -107,7 +119,7 @@ impl Gate {
     }
 
     pub(crate) fn without_secrets(&self, text: &str) -> String {
-        secrets::without(text, self.errand().secrets.iter())
+        secrets::without(&self.conceal(text), self.errand().secrets.iter())
     }
 
     /// Shows the card and waits. A denial is remembered under each identity.
@@ -118,7 +130,7 @@ impl Gate {
         self.check_not_denied(identities)?;
         self.end_review();
         let card = Card { intent: card.intent.as_deref().map(|intent| self.without_secrets(intent)), ..card };
-        match self.user.as_ref().ok_or(Stop::Undelivered)?.approve(card).await {
+        match self.user.as_ref().ok_or(Stop::Undelivered)?.approve(self.conceal_card(card)).await {
             Verdict::Approved { permit, granted } => {
                 Ok((permit, if granted { Leave::Granted } else { Leave::Approved }))
             }

@@ -2,12 +2,16 @@
 
 mod server;
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
 use hometabs_testkit::{Message, json};
 
-use self::server::{CODE, PASSWORD, USER};
+use self::server::{Bank, CODE, PASSWORD, USER};
 use crate::agent::{
     APPROVE, Agent, BROWSE, Browser, CONFIRM_TOO, DENY, Said, assert_has, generously, steps, with_intent,
 };
+use crate::hand::{Board, assert_nowhere};
 use crate::site::{FRAME, Site};
 
 const BILL: [[&str; 3]; 4] = [
@@ -17,10 +21,10 @@ const BILL: [[&str; 3]; 4] = [
     ["click", "Continue", ""],
 ];
 
-crate::on_both_browsers!(the_budget_holds);
+crate::on_both_browsers!(the_budget_holds, a_wary_bank_is_worked_from_the_phone);
 
 async fn the_budget_holds(agent: &mut Agent) {
-    let bank = Site::start(server::router()).await;
+    let bank = Site::start(server::router(Arc::default())).await;
     let reading = usize::from(agent.browser == Browser::Aside);
 
     let mut errand = Errand::begin(agent, &bank, "Fetch April's statement").await;
@@ -88,6 +92,41 @@ async fn the_budget_holds(agent: &mut Agent) {
     assert!(!bank.log(|entry| entry.method == FRAME).is_empty(), "the chat widget has been connected");
 }
 
+async fn a_wary_bank_is_worked_from_the_phone(agent: &mut Agent) {
+    let state = Arc::new(Bank { wary: true.into(), ..Bank::default() });
+    let bank = Site::start(server::router(state.clone())).await;
+    let mut errand = Errand::begin(agent, &bank, "Fetch April's statement, and pay the water bill").await;
+    errand.act(&[["click", "Reject all", ""]]).await;
+    errand.give_password().await.has("Click every circle");
+
+    errand.agent.send("hand_over", json!({ "reason": "Click every circle, then Verify" }));
+    let mut board = Board::comes(errand.agent).await;
+    // The menu has the first four numbers, and the pictures the next nine.
+    board.reply("6, 10 11").await;
+    board.press("14").await;
+    board.done().await;
+    errand.result().await.has("sent you a code");
+    errand.give_code().await;
+    errand.fetch_a_statement().await;
+    errand.took_at_most(1);
+
+    errand.act(&[["click", "Bills", ""]]).await;
+    errand.act(&BILL).await;
+    errand.act(&[["click", "Confirm", ""]]).await.has("in your app");
+    errand.agent.send("hand_over", json!({ "reason": "Approve it in the bank's app", "elsewhere": true }));
+    let waiting = errand.agent.ana.hears("Approve it in the bank's app").await;
+    // Its countdown is no reason to go on, and the page can be seen meanwhile.
+    errand.agent.ana.says("/screenshot");
+    errand.agent.ana.hears("Now at").await;
+    state.approved_in_app.store(true, Relaxed);
+    errand.result().await.has("moved on").has("on its way");
+    errand.agent.ana.sees_closed(&waiting).await;
+    errand.took_at_most(2);
+    assert_eq!(payments(&bank), 1);
+    agent.finish().await;
+    assert_nowhere(agent, CODE).await;
+}
+
 fn payments(bank: &Site) -> usize {
     bank.log(|entry| entry.body.contains("btnConfirm")).len()
 }
@@ -110,19 +149,39 @@ impl<'a> Errand<'a> {
     }
 
     async fn call(&mut self, arguments: hometabs_testkit::Value) -> Said {
-        let mut said = self.agent.call("act", arguments, generously).await.ok();
+        self.agent.send("act", arguments);
+        self.result().await
+    }
+
+    async fn result(&mut self) -> Said {
+        let mut said = self.agent.result(generously).await.ok();
         self.cards.append(&mut said.cards);
         said
     }
 
     async fn sign_in(&mut self) {
+        self.give_password().await.has("sent you a code");
+        self.give_code().await;
+    }
+
+    async fn give_password(&mut self) -> Said {
         self.act(&[["type", "User ID", USER], ["click", "Next", ""]]).await;
-        self.act(&[["type", "Password", PASSWORD], ["press", "", "Enter"]]).await.has("sent you a code");
-        self.agent.send("ask", json!({ "question": "What is the bank's code?" }));
-        self.agent.ana.hears("What is the bank's code?").await;
-        self.agent.ana.says(CODE);
-        self.agent.result(generously).await.has(CODE);
-        self.act(&[["type", "Code", CODE], ["click", "Continue", ""]]).await.has("Balance");
+        self.act(&[["type", "Password", PASSWORD], ["press", "", "Enter"]]).await
+    }
+
+    async fn give_code(&mut self) {
+        self.agent.send("enter_code", json!({ "ref": "Code" }));
+        self.agent
+            .ana
+            .sees("a request for a code", |message| {
+                message.button("Cancel").is_some() && message.text.contains("one-time code")
+            })
+            .await;
+        self.agent.ana.says(&format!("Harbour Bank: {CODE} is your code. Never share it."));
+        self.result().await.has("(hidden)");
+        self.act(&[["click", "Continue", ""]]).await.has("Balance");
+        // The same request must not be taken for the next sign-in's.
+        self.agent.ana.hears("Got the code").await;
     }
 
     async fn fetch_a_statement(&mut self) {

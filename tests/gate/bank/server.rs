@@ -1,9 +1,11 @@
 //! A bank built as large sites are. Every page is one ASP.NET-style form, inside the noise of `layout.html`.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use axum::Router;
-use axum::extract::{Form, Path};
+use axum::extract::{Form, Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{any, get};
@@ -26,30 +28,60 @@ const BILL_PAGE: &str = "<h1>Pay a bill</h1>
     <p><label>Reference <input name=ctl00$Main$txtReference></label>
     <p><input type=submit name=ctl00$Main$btnContinue value=Continue>";
 
-type Fields = HashMap<String, String>;
+const APP_PAGE: &str = "<h1>Approve this payment in your app</h1><p>Time left: <span id=left>300</span>
+    <script>setInterval(async () => {
+      left.textContent--;
+      if ((await fetch('/App.ashx', { method: 'POST', body: new URLSearchParams() })).status === 200) location = '/Paid.aspx';
+    }, 300)</script>";
+const PAID_PAGE: &str = "<h1>Thank you</h1>Your payment is on its way";
+/// Which of the challenge's nine pictures show a circle.
+const CIRCLES: &str = "156";
 
-pub fn router() -> Router {
-    let sign_out = ([(header::SET_COOKIE, "signed=; Max-Age=0")], Html("Goodbye"));
-    Router::new().route("/Goodbye.aspx", get(sign_out)).route("/{page}", any(page)).fallback(StatusCode::NO_CONTENT)
+/// What the bank knows beside the browser.
+#[derive(Default)]
+pub struct Bank {
+    /// It sets a challenge after the password, and wants each payment approved in its app.
+    pub wary: AtomicBool,
+    pub approved_in_app: AtomicBool,
 }
 
-async fn page(Path(page): Path<String>, headers: HeaderMap, Form(fields): Form<Fields>) -> Response {
+type Fields = HashMap<String, String>;
+
+pub fn router(bank: Arc<Bank>) -> Router {
+    let sign_out = ([(header::SET_COOKIE, "signed=; Max-Age=0")], Html("Goodbye"));
+    Router::new()
+        .route("/Goodbye.aspx", get(sign_out))
+        .route("/{page}", any(page))
+        .fallback(StatusCode::NO_CONTENT)
+        .with_state(bank)
+}
+
+async fn page(
+    State(bank): State<Arc<Bank>>,
+    Path(page): Path<String>,
+    headers: HeaderMap,
+    Form(fields): Form<Fields>,
+) -> Response {
     let field = |name: &str| fields.get(&format!("ctl00$Main${name}")).map_or("", String::as_str);
     let target = fields.get("__EVENTTARGET").map_or("", String::as_str);
     let cookies = headers.get(header::COOKIE).and_then(|cookies| cookies.to_str().ok()).unwrap_or_default();
+    let wary = bank.wary.load(Relaxed);
     let main = match &*page {
         "Login.aspx" if field("txtOtp") == CODE => {
             return ([(header::SET_COOKIE, "signed=in; HttpOnly")], Redirect::to("/Accounts.aspx")).into_response();
         }
-        "Login.aspx" if field("txtPass") == PASSWORD => CODE_PAGE.to_owned(),
+        "Login.aspx" if field("txtPass") == PASSWORD && wary => challenge(),
+        "Login.aspx" if field("txtPass") == PASSWORD || field("hdnPicked") == CIRCLES => CODE_PAGE.to_owned(),
         "Login.aspx" if field("txtUser") == USER => PASSWORD_PAGE.to_owned(),
         "Login.aspx" => NAME_PAGE.to_owned(),
+        "App.ashx" if bank.approved_in_app.load(Relaxed) => return StatusCode::OK.into_response(),
         _ if !page.ends_with(".aspx") => return StatusCode::NO_CONTENT.into_response(),
         _ if !cookies.contains("signed=in") => return Redirect::to("/Login.aspx").into_response(),
         "Rates.aspx" => "<h1>Rates</h1>Savings earn 3.1%".to_owned(),
         "Activity.aspx" => activity(field("txtSearch"), target.ends_with("lnkOlder")),
         "Statements.aspx" => statements(field("ddlMonth"), target.ends_with("lnkView")),
-        "Bills.aspx" if !field("btnConfirm").is_empty() => "<h1>Thank you</h1>Your payment is on its way".to_owned(),
+        "Bills.aspx" if !field("btnConfirm").is_empty() => if wary { APP_PAGE } else { PAID_PAGE }.to_owned(),
+        "Paid.aspx" => PAID_PAGE.to_owned(),
         "Bills.aspx" if !field("btnContinue").is_empty() => {
             review(field("ddlPayee"), field("txtAmount"), field("txtReference"))
         }
@@ -58,6 +90,23 @@ async fn page(Path(page): Path<String>, headers: HeaderMap, Form(fields): Form<F
     };
     let state: String = std::iter::repeat_with(fastrand::alphanumeric).take(600).collect();
     Html(include_str!("layout.html").replace("{state}", &state).replace("{main}", &main)).into_response()
+}
+
+/// Nothing but the pictures tells the tiles apart.
+fn challenge() -> String {
+    let tile = |index: u32| {
+        let radius = if CIRCLES.contains(&index.to_string()) { 35 } else { 0 };
+        format!(
+            "<button type=button aria-label=Picture value={index} onclick=pick(this)><svg width=100 height=100>\
+             <rect x=15 y=15 width=70 height=70 rx={radius} fill=teal /></svg></button>"
+        )
+    };
+    format!(
+        "<h1>Click every circle</h1><div style='width: 380px'>{}</div><input type=hidden name=ctl00$Main$hdnPicked id=picked>
+         <input type=submit name=ctl00$Main$btnHuman value=Verify>
+         <script>function pick(tile) {{ tile.style.background = 'lightgreen'; picked.value += tile.value; }}</script>",
+        (0..9).map(tile).collect::<String>()
+    )
 }
 
 fn activity(search: &str, older: bool) -> String {

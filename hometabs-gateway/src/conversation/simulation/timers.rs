@@ -47,6 +47,29 @@ fn a_card_stops_the_errands_clock_and_expires_after_ten_minutes() {
 }
 
 #[test]
+fn a_code_is_waited_for_ten_minutes_and_a_hand_over_for_ten_after_each_move() {
+    use hometabs_proto::{hand::Need, worker::Secret};
+
+    use crate::conversation::hand::{HandEvent, Input};
+
+    let code = Need::Code { site: String::new(), field: String::new(), facts: Vec::new(), length: None };
+    let wait = Need::Wait { site: String::new(), reason: String::new() };
+    for (need, moves, silence) in [(code, 0, Mishap::NoCode), (wait, 3, Mishap::NotDone)] {
+        let mut gateway = with_ready_worker();
+        gateway.says(ANA, "rent", Shape::Ordinary);
+        gateway.hears(ANA, Event::Card(CardEvent::Asked { number: 1, prompt: Prompt::Hand(need) }));
+        let (_, card) = gateway.ledger.journal.cards[0];
+        for _ in 0..moves {
+            gateway.wait(CARD_LIFE - 1);
+            let input = Input::Move(Secret("3".to_owned()));
+            gateway.hears(ANA, Event::Card(CardEvent::Hand(HandEvent::Heard { card, input })));
+        }
+        gateway.changes_after(CARD_LIFE, Some(Phase::Busy), Some(Phase::Starting));
+        assert!(matches!(&gateway.notices()[..], [Notice::CutOff { mishap, .. }] if *mishap == silence));
+    }
+}
+
+#[test]
 fn setting_the_clock_back_does_not_lengthen_the_time_limit() {
     let mut gateway = with_ready_worker();
     gateway.says(ANA, "bins", Shape::Ordinary);

@@ -10,12 +10,14 @@ const documentCalls = {
   unmuzzle,
   landed,
   scroll: (request) => scrollPage(undefined, request),
-  mask: ({ on }) => maskSecrets(on),
+  mask: maskSecrets,
+  cover,
+  inSight,
   window: () => ({ x: innerWidth, y: innerHeight }),
 };
 
 /** @type {Record<string, (element: Element, request: any) => unknown>} */
-const elementCalls = { aim: aimAndSee, follow, outward, setValue, choose, noteClosed, option, holds, isNow, scroll: scrollPage };
+const elementCalls = { aim: aimAndSee, follow, outward, setValue, choose, noteClosed, option, holds, isNow, hide, boxes, scroll: scrollPage };
 
 /** @param {{call: string, element?: {document: string, id: number}}} request */
 async function outcomeOf(request) {

@@ -44,7 +44,17 @@ pub enum Call<'a> {
     },
     Mask {
         on: bool,
+        own: bool,
     },
+    Cover {
+        text: &'a str,
+        blank: bool,
+    },
+    Hide {
+        code: bool,
+    },
+    Boxes,
+    InSight,
     Window,
     Scroll {
         text: &'a str,

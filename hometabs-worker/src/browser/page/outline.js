@@ -187,6 +187,7 @@ function outline(root = document.querySelector("dialog:modal") ?? document.docum
       const words = names ? tidy(wordsIn(element)) : "";
       context.quiet = names && words.length < NAME_LIMIT && nameOf(labelled, "textbox").includes(words);
     }
+    context.quiet ||= veiled.has(element);
     const pointerBegins = context.pointer && !outer.pointer && !labelled;
     const before = nodes.at(-1);
     if (!(visible && !unwanted && addIfControl(element, pointerBegins, context))) {

@@ -36,7 +36,7 @@ function fieldOf(element) {
   const label = clip(withoutCardNumbers(nameOf(element, role)), NAME_LIMIT);
   const marked = ["name", "id", "autocomplete"].map((name) => element.getAttribute(name) ?? "");
   const searches = type === "search" || role === "searchbox" || element.closest("search, [role=search]");
-  const hints = clip([...marked, type === "email" ? type : "", searches ? "search" : ""].join(" "), NAME_LIMIT);
+  const hints = clip([codeFields.has(element) ? "otp" : "", ...marked, type === "email" ? type : "", searches ? "search" : ""].join(" "), NAME_LIMIT);
   const ticked = isChecked(element);
   const raw = ticked === undefined ? valueIn(element) : ticked ? "✓" : "";
   const words = `${label} ${hints}`.replace(/([a-z])([A-Z])|_/g, "$1 $2");
@@ -170,7 +170,7 @@ function sceneOf(element, hit, brief) {
 
   const text = JSON.stringify(fields.map((field) => field.matches("[type=hidden]") || (isChecked(field) ?? valueIn(field))));
   if (text !== lastValues.text) Object.assign(lastValues, { text, revision: lastValues.revision + 1 });
-  const secrets = known.filter((field) => secretFields.has(field) || holdsCode(field) || (isField(field) && withoutCardNumbers(field.value) !== field.value));
+  const secrets = known.filter((field) => secretFields.has(field) || byHand.has(field) || holdsCode(field) || (isField(field) && withoutCardNumbers(field.value) !== field.value));
   const address = /^(https?|chrome-extension):/.test(location.href) ? location.href : origin;
   const source = control instanceof HTMLIFrameElement && control.src.startsWith("chrome-extension:") ? control.src : address;
   return {

@@ -63,6 +63,14 @@ function holdsCode(field) {
  * @param {string} name
  */
 function isSecret(field, name) {
+  return isSecretByItself(field, name) || byHand.has(field);
+}
+
+/**
+ * @param {Element} field
+ * @param {string} name
+ */
+function isSecretByItself(field, name) {
   if (!(field instanceof HTMLInputElement || field instanceof HTMLSelectElement)) return false;
   const words = wordsAbout(field, name);
   if (
@@ -80,18 +88,24 @@ function isSecret(field, name) {
 /** @type {Animation[]} */
 let masks = [];
 
+/** @param {Element} element */
+function blankOut(element) {
+  masks.push(element.animate({ filter: ["contrast(0)", "contrast(0)"] }, 40_000));
+}
+
 /**
  * Blanks secret fields for a screenshot. An animation does so without changing the page's own styles, and ends by
  * itself if nobody comes back to lift it. Returns the frames, which need the same.
- * @param {boolean} on
+ * @param {{on: boolean, own: boolean}} request With `own`, only the user sees it, so what they have typed shows.
  */
-function maskSecrets(on) {
+function maskSecrets({ on, own }) {
   for (const mask of masks) mask.cancel();
   masks = [];
   const controls = on ? outline().flatMap((block) => block.nodes.filter((node) => typeof node !== "string")) : [];
   for (const control of controls) {
     const field = elementOf(control.id);
-    if (field && (control.secret || holdsCode(field))) masks.push(field.animate({ filter: ["contrast(0)", "contrast(0)"] }, 40_000));
+    const shows = !field || (own && byHand.has(field) && !secretFields.has(field));
+    if (!shows && (control.secret || holdsCode(field))) blankOut(field);
   }
   return controls.filter((control) => control.role === "frame").map((control) => control.id);
 }

@@ -119,6 +119,12 @@ impl Chat {
         within(&format!("the buttons to go from: {message}"), self.state.until(closed)).await;
     }
 
+    /// The user's own messages that have not been deleted.
+    pub fn own_messages(&self) -> Vec<Message> {
+        let shown = |message: &&Message| !message.from_bot && !message.deleted;
+        self.state.read(|state| state.chats[&self.id].messages.values().filter(shown).cloned().collect())
+    }
+
     /// Waits for a button whose label contains `label`, and presses the newest.
     pub async fn taps(&self, label: &str) -> Tap {
         let message = self.sees(&format!("a {label:?} button"), |message| message.button(label).is_some()).await;

@@ -66,6 +66,7 @@ impl Handler<'_> {
             "sendchataction" => self.chat_action().map(done),
             "editmessagetext" => self.edit(true),
             "editmessagereplymarkup" => self.edit(false),
+            "editmessagemedia" => self.edit_media(),
             "deletemessage" => self.delete().map(done),
             "answercallbackquery" => self.answer_tap().map(done),
             _ => Err(Refusal::new(404, "Not Found: method not found")),
@@ -196,6 +197,18 @@ impl Handler<'_> {
             self.write_text(&mut new)?;
         }
         require((&new.text, &new.entities, &new.buttons) != (&old.text, &old.entities, &old.buttons), NOT_MODIFIED)?;
+        Ok(self.show(new))
+    }
+
+    fn edit_media(&mut self) -> Result<Value, Refusal> {
+        let (id, media) = (self.fields["message_id"].as_i64().unwrap_or_default(), &self.fields["media"]);
+        let old = self.chat()?.1.visible(id).ok_or(Refusal::bad("message to edit not found"))?.clone();
+        require(old.from_bot, "message can't be edited")?;
+        require(media["type"] == "photo", "can't parse InputMedia: type is unsupported")?;
+        let attachment = Some(rules::attachment(self.params, "photo", &media["media"])?);
+        let buttons = rules::buttons(self.fields)?;
+        let mut new = Message { attachment, buttons, edits: old.edits + 1, at: Instant::now(), ..old };
+        self.write(&mut new, rules::caption(media)?, &media["caption"], &media["parse_mode"]);
         Ok(self.show(new))
     }
 

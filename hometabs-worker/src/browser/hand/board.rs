@@ -1,0 +1,109 @@
+//! Looks at the page for a hand-over: its picture, and the controls in sight through every frame.
+
+use std::io::Cursor;
+
+use hometabs_proto::hand::{Board, Pad};
+use image::ImageFormat;
+use serde::Deserialize;
+use url::Url;
+
+use super::{drawing::draw, for_user, grid::overlap, moves::Buttons, table::Table};
+use crate::{
+    browser::{
+        failure::Failure,
+        marking::picture,
+        page::{Call, Element},
+        refs::{Place, Target},
+        session::Session,
+    },
+    gate::{scene::Rectangle, secrets::without_card_numbers, site},
+};
+
+const MAX_FRAMES: usize = 20;
+const CROWDED: &str = "Not every control has a number. Zoom in for the others";
+
+#[derive(Deserialize)]
+struct Seen {
+    id: u32,
+    mark: Option<u32>,
+    place: Rectangle,
+    origin: Option<Origin>,
+}
+
+/// Where a frame's content begins, and how much it is scaled.
+#[derive(Clone, Copy, Deserialize)]
+struct Origin {
+    x: f64,
+    y: f64,
+    scale: f64,
+}
+
+impl Session {
+    /// A page that cannot be seen now keeps its last picture.
+    pub(super) async fn board(&mut self, table: &mut Table) -> Result<Box<Board>, Failure> {
+        let dialog = self.tab().ok().and_then(|tab| tab.dialog.clone());
+        let remark = match dialog {
+            Some(_) => None,
+            None => Box::pin(self.look_at(table)).await.unwrap_or_else(|failure| Some(for_user(&failure))),
+        };
+        let grid = table.grid();
+        let numbered = table.numbers.shown.iter().filter(|_| table.buttons == Buttons::Numbers);
+        let numbered: Vec<_> = numbered.map(|(number, (_, place))| (*number, *place)).collect();
+        let mut jpeg = Cursor::new(Vec::new());
+        draw(&table.page, &grid, &numbered)
+            .write_to(&mut jpeg, ImageFormat::Jpeg)
+            .map_err(|error| error.to_string())?;
+        let pad = match (dialog, &table.focus, table.buttons) {
+            (Some(dialog), ..) => Pad::Dialog(without_card_numbers(&dialog.message)),
+            (_, Some(focus), _) if !focus.options.is_empty() => Pad::Options(focus.options.clone()),
+            (_, _, Buttons::Numbers) => Pad::Numbers(numbered.iter().map(|(number, _)| *number).collect()),
+            (_, _, buttons) => Pad::Cells { columns: grid.columns, rows: grid.rows, zoom: buttons == Buttons::Zoom },
+        };
+        Ok(Box::new(Board {
+            picture: picture(jpeg.into_inner()).ok_or("The picture is damaged")?,
+            site: table.site.clone(),
+            reason: table.reason.clone(),
+            note: table.note.clone().or(remark).unwrap_or_default(),
+            pad,
+            zoomed: table.zoom.is_some(),
+            typing: table.focus.as_ref().map(|focus| focus.typing.clone()),
+        }))
+    }
+
+    /// Gives a remark for the user, if there is one.
+    async fn look_at(&mut self, table: &mut Table) -> Result<Option<String>, Failure> {
+        let top = self.top()?;
+        let told = self.ask::<Vec<Seen>>(&top, Call::InSight).await?;
+        table.page = image::load_from_memory(&self.screenshot().await?).map_err(|error| error.to_string())?.into_rgb8();
+        table.site = Url::parse(&told.url).map(|url| site::host(&url)).unwrap_or_default();
+        if std::mem::replace(&mut table.document, told.document.clone()) != told.document {
+            (table.zoom, table.focus, table.buttons) = (None, None, Buttons::Numbers);
+        }
+        let mut controls = Vec::new();
+        let whole = Origin { x: 0.0, y: 0.0, scale: 1.0 };
+        let (mut waiting, mut frames): (Vec<(Place, _, _, _)>, _) = (vec![(top, told, whole, table.grid().region)], 0);
+        while let Some((place, told, from, visible)) = waiting.pop() {
+            for Seen { id, mark, place: at, origin } in told.outcome {
+                let (x, y) = (from.x + at.x * from.scale, from.y + at.y * from.scale);
+                let at = Rectangle { x, y, width: at.width * from.scale, height: at.height * from.scale };
+                let Some(at) = overlap(at, visible) else { continue };
+                let element = Element { document: told.document.clone(), id };
+                let Some(Origin { x, y, scale }) = origin else {
+                    controls.push((Target { place: place.clone(), element, label: String::new(), mark }, at));
+                    continue;
+                };
+                frames += 1;
+                let inside = place.inside(element);
+                // The grid still reaches into a frame that cannot be read.
+                if frames <= MAX_FRAMES
+                    && let Ok(told) = self.ask(&inside, Call::InSight).await
+                {
+                    let origin =
+                        Origin { x: from.x + x * from.scale, y: from.y + y * from.scale, scale: scale * from.scale };
+                    waiting.push((inside, told, origin, at));
+                }
+            }
+        }
+        Ok((!table.numbers.assign(controls)).then(|| CROWDED.to_owned()))
+    }
+}

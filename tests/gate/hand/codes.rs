@@ -1,0 +1,81 @@
+//! A code goes into the page, and nowhere else.
+
+use hometabs_testkit::{Message, json};
+
+use super::assert_nowhere;
+use crate::agent::{APPROVE, Agent, assert_has};
+use crate::site::Site;
+
+const CODE: &str = "730418";
+const LATE: &str = "927364";
+
+pub async fn cases(agent: &mut Agent) {
+    let site = Site::of_pages().await;
+    a_code_that_comes_across_a_restart_is_not_passed_on(agent, &site).await;
+    a_code_fills_its_boxes_and_is_seen_nowhere(agent, &site).await;
+}
+
+async fn ask(agent: &mut Agent) -> Message {
+    agent.send("enter_code", json!({ "ref": "First" }));
+    agent.ana.hears_one("a request for a code", |message| message.button("Cancel").is_some()).await
+}
+
+async fn a_code_that_comes_across_a_restart_is_not_passed_on(agent: &mut Agent, site: &Site) {
+    agent.begin_at(&site.url("boxes")).await;
+    let refused = agent.call("enter_code", json!({ "ref": "Amount" }), |_| APPROVE).await;
+    assert!(refused.has("not a field for a code").failed);
+    let request = ask(agent).await;
+    agent.ana.taps_on(&request, "Cancel");
+    assert!(agent.result(|_| APPROVE).await.has("cancelled").failed);
+
+    let request = ask(agent).await;
+    agent.home.terminate().await;
+    agent.forget_errand();
+    agent.ana.says(LATE);
+    agent.home.set("LOG_LEVEL", "DEBUG").launch().await;
+    agent.ana.hears("no longer waiting").await;
+    agent.ana.sees_closed(&request).await;
+    assert_nowhere(agent, LATE).await;
+    assert_eq!(site.posts(), [""; 0]);
+}
+
+async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Site) {
+    agent.begin_at(&site.url("boxes")).await;
+    // The SMS is quicker than the agent.
+    agent.ana.says(CODE);
+    agent.ana.hears("Queued").await;
+    let request = ask(agent).await;
+    assert!(request.text.starts_with("127.0.0.1:"), "{request}");
+    agent.ana.says("Also, is 2026 a leap year?");
+    agent.ana.hears("Queued").await;
+    agent.ana.says("73041");
+    agent.ana.hears("6 characters").await;
+    let sms = agent.ana.compose("Your code is 730-418. It expires in 10 minutes.");
+    agent.ana.sends(sms.clone());
+
+    // Outside a sign-in, Chrome asks about what the page sends at the last digit.
+    let said = agent.result(|_| APPROVE).await.ok();
+    site.received(&[&format!("digits={CODE}")]).await;
+    assert_eq!(said.text.matches("(hidden)").count(), 6);
+    let view = agent.freely("look", json!({})).await.text;
+    assert_has(&view, &["\"Took ••••\"", "?last=••••", "\nTook ••••"]);
+    assert!(!view.lines().any(|line| line.len() == 1 || line == "••••"), "the digits are listed:\n{view}");
+    agent.freely("screenshot", json!({})).await;
+    agent.finish().await;
+    let shown = agent.ana.hears_one("the screenshot", |message| message.attachment.is_some()).await;
+    let picture = image::load_from_memory(&shown.attachment.expect("a picture").bytes).expect("a JPEG").into_luma8();
+    let is_inked = |y| (100..300).any(|x| picture[(x, y)][0] < 70);
+    assert!(!(300..450).any(is_inked), "an echo of the code can be read");
+
+    agent.home.model.is_asked("a leap year").await.answers("It is not.");
+    agent.ana.hears("It is not.").await;
+    assert_nowhere(agent, CODE).await;
+    let again =
+        agent.ana.compose(&format!("Did {CODE} work?")).with("reply_to_message", sms.update()["message"].take());
+    agent.ana.sends(again.quoting("730-418"));
+    let asked = agent.home.model.is_asked("Did •••• work?").await;
+    assert!(!asked.mentions("730-418"));
+    asked.answers("It did.");
+    agent.ana.hears("It did.").await;
+    assert_nowhere(agent, "730-418").await;
+}
