@@ -1,4 +1,4 @@
-use hometabs_testkit::{Reply, Role, json};
+use hometabs_testkit::{Reply, Role, json, wait::eventually};
 
 use crate::{support::*, *};
 
@@ -88,6 +88,9 @@ async fn a_run_that_goes_in_circles_is_capped_and_three_of_them_pause_the_schedu
         ana.hears("step limit").await;
     }
     home.has_processes(Role::Worker, 1).await;
+    let folder = home.path(&format!("state/chats/{}_job1", ana.id));
+    let transcripts = std::process::Command::new("find").arg(&folder).args(["-path", "*/projects/*.jsonl"]).output();
+    assert_eq!(String::from_utf8_lossy(&transcripts.unwrap().stdout).lines().count(), 1);
     let requests = home.model.request_count();
     home.kill().await;
     home.set_clock(noon + HOUR);
@@ -100,4 +103,6 @@ async fn a_run_that_goes_in_circles_is_capped_and_three_of_them_pause_the_schedu
     wake_at(&home, noon + HOUR + 2 * MINUTE);
     ana.hears("step limit").await;
     assert_eq!(ana.count("paused it"), 1);
+    ana.taps("Delete 1").await;
+    eventually("the schedule's folder to go", async || (!folder.exists()).then_some(())).await;
 }

@@ -46,7 +46,7 @@ impl Daemon {
             };
             reached_present |= intake::sent_at(&value["message"]).is_some_and(|at| now - at < PRESENT);
             match door.read(&value, now) {
-                Intake::Allowed { id, wish } => self.on_wish(id, wish, update),
+                Intake::Allowed { id, wish } => self.on_wish(self.pressed_in(id), wish, update),
                 Intake::Refused(refusal) => self.refuse(refusal),
                 Intake::Ignored => tracing::debug!("update {} is of no concern", update.id),
             }

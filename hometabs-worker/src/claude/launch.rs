@@ -57,6 +57,11 @@ pub fn prepare_folder(config: &Config) -> io::Result<()> {
     fs::write(config.folder.join(INSTRUCTIONS_FILE), [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n"))
 }
 
+/// A schedule's runs would otherwise leave one each, for ever.
+pub fn forget_transcripts(folder: &Path) {
+    let _ = fs::remove_dir_all(folder.join(CONFIG_DIR).join("projects"));
+}
+
 /// The CLI creates a transcript at the first message, and refuses to resume without one or to reuse its id.
 pub fn has_transcript(folder: &Path, session: Uuid) -> bool {
     let projects = fs::read_dir(folder.join(CONFIG_DIR).join("projects")).into_iter().flatten().flatten();

@@ -25,7 +25,10 @@ use self::{
     bridge::Bridge,
     wire::{Line, McpMessage},
 };
-pub use self::{launch::has_transcript, version::TESTED_VERSION};
+pub use self::{
+    launch::{forget_transcripts, has_transcript},
+    version::TESTED_VERSION,
+};
 use crate::tools::Toolbox;
 
 /// A 32 MB request's worth of media, which the CLI prints twice in one line, and room to spare.

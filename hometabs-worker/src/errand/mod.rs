@@ -20,7 +20,7 @@ use self::{
     words::Words,
 };
 use crate::{
-    claude::{Claude, StartError, has_transcript, wire},
+    claude::{Claude, StartError, forget_transcripts, has_transcript, wire},
     link::Reporter,
     tools::Toolbox,
 };
@@ -45,6 +45,9 @@ pub struct Runner {
 
 impl Runner {
     pub async fn start(config: Config, toolbox: Arc<Toolbox>, reporter: Reporter) -> Result<Self, Failure> {
+        if config.job.is_some() && config.bookmark.is_none() {
+            forget_transcripts(&config.folder);
+        }
         let wanted = config.bookmark.unwrap_or_else(|| healing::empty(Uuid::new_v4()));
         let (claude, bookmark) = launch(&config, wanted, &toolbox).await?;
         let lost_history = bookmark != wanted && wanted.last_good.is_some();

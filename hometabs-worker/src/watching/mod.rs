@@ -31,7 +31,8 @@ pub fn accept(
             Ok(format!("The page now says: {text:?}"))
         }
         Finding::Met => Err(format!("No watcher was set up, since that is so already. The page says: {text:?}")),
-        Finding::SignedOut | Finding::Reshaped | Finding::Unreadable => Err(format!("No watcher was set up. {text}")),
+        Finding::SignedOut | Finding::Unreadable => Err(format!("No watcher was set up. {text}")),
+        Finding::Reshaped => Err(format!("No watcher was set up. {text}\nIf no watch can read it, offer a schedule.")),
     }
 }
 

@@ -31,6 +31,11 @@ impl Daemon {
         self.agenda.get(id.chat, id.job?)
     }
 
+    /// A job whose topic is gone speaks in the chat itself, and its buttons are pressed there.
+    pub(in crate::daemon) fn pressed_in(&self, id: ConversationId) -> ConversationId {
+        self.entry_of(id).map_or(id, Entry::job)
+    }
+
     /// What sets this conversation's worker apart from a chat's.
     pub(in crate::daemon) fn job_of(&self, id: ConversationId) -> Option<Job> {
         match &self.entry_of(id)?.kind {
