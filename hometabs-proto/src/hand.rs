@@ -36,6 +36,8 @@ pub enum ToHand {
     Interject(Wish),
     /// A reply or a button's words, as they came.
     Move(Secret),
+    /// Ahead of an errand: a code that was typed lately, perhaps by an earlier worker, and that its page may still show.
+    Hide(Secret),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -272,6 +272,7 @@ fn dump_hand(lines: &mut String) {
         ToHand::Run(Wish::Screenshot),
         ToHand::Interject(Wish::Browser { address: text() }),
         ToHand::Move(Secret(text())),
+        ToHand::Hide(Secret(text())),
     ];
     dump(orders.map(ToWorker::Hand).to_vec(), lines);
     let pads = [Pad::Cells { columns: 8, rows: 5, zoom: true }, Pad::Options(vec![text()]), Pad::Dialog(text())];

@@ -11,6 +11,7 @@ pub struct Desk {
     pub takeovers: Tray<String>,
     pub screenshots: Tray<()>,
     pub moves: Tray<String>,
+    pub codes: Tray<String>,
 }
 
 impl Desk {
@@ -19,6 +20,7 @@ impl Desk {
             ToHand::Run(wish) => self.wishes.put(wish),
             ToHand::Interject(Wish::Browser { address }) => self.takeovers.put(address),
             ToHand::Interject(Wish::Screenshot) => self.screenshots.put(()),
+            ToHand::Hide(code) => self.codes.put(code.0),
             ToHand::Move(words) => self.moves.put(words.0),
         }
     }

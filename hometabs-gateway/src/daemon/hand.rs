@@ -33,8 +33,8 @@ use crate::{
 pub struct Hands {
     pub ears: HashMap<ConversationId, Ear>,
     pub boards: HashMap<ConversationId, watch::Sender<Frame>>,
-    /// Codes that have been typed, each with its chat and when to forget it.
-    pub spent: Vec<(i64, String, Millis)>,
+    /// Codes that have been typed, each with when to forget it.
+    pub spent: Vec<(ConversationId, String, Millis)>,
 }
 
 impl Hands {
@@ -110,6 +110,12 @@ impl Daemon {
 
     pub(super) fn on_hand_command(&mut self, id: ConversationId, wish: Wish, update: &Update) {
         let update: Value = serde_json::from_str(&update.json).unwrap_or_default();
+        // The page that the user is being asked about may be a schedule's.
+        let asks_here = |(other, ear): &(&ConversationId, &Ear)| {
+            (other.chat, other.topic) == (id.chat, id.topic) && ear.open.is_some()
+        };
+        let asking = self.hands.ears.iter().find(asks_here).filter(|_| wish == Wish::Screenshot);
+        let id = asking.map_or(id, |(other, _)| *other);
         self.tell_core(id, HandEvent::Wished(wish, intake::message(&update["message"], now())));
     }
 

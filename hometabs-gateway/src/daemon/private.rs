@@ -1,5 +1,9 @@
 //! Takes what is meant for a page out of the updates, before anything can store it or show it to the model.
 
+use hometabs_proto::{
+    hand::ToHand,
+    worker::{Secret, ToWorker},
+};
 use serde_json::Value;
 
 use super::{Daemon, now};
@@ -47,7 +51,7 @@ impl Daemon {
                 message["quote"] = Value::Null;
             }
         }
-        for (_, code, _) in self.hands.spent.iter().filter(|(chat, ..)| *chat == id.chat) {
+        for (_, code, _) in self.hands.spent.iter().filter(|(typed_in, ..)| typed_in.chat == id.chat) {
             for place in ["/text", "/caption", "/quote/text", "/reply_to_message/text"] {
                 if let Some(Value::String(text)) = message.pointer_mut(place) {
                     *text = without(text, code);
@@ -71,7 +75,7 @@ impl Daemon {
         // The one that asked last is the one being answered.
         let Some((id, ear, heard)) = hearing.max_by_key(|(_, ear, _)| ear.open) else {
             let is_spent =
-                |code: &str| self.hands.spent.iter().any(|(chat, spent, _)| *chat == here.chat && spent == code);
+                |code: &str| self.hands.spent.iter().any(|(id, spent, _)| id.chat == here.chat && spent == code);
             let repeated = matches!(code::find(text), Some(Found::Code(code)) if is_spent(&code));
             if repeated {
                 self.delete_private(here.chat, sent.id);
@@ -85,7 +89,7 @@ impl Daemon {
         match (heard, ear.card()) {
             (Heard::Input(input), Some(card)) => {
                 if let Input::Code(code) = &input {
-                    self.hands.spent.push((id.chat, code.0.clone(), now() + SPENT_MEMORY));
+                    self.hands.spent.push((id, code.0.clone(), now() + SPENT_MEMORY));
                 }
                 self.pass_on(id, card, input);
             }
@@ -98,6 +102,13 @@ impl Daemon {
             }
         }
         true
+    }
+
+    /// The worker that typed them may be gone, while their page is not.
+    pub(super) fn tell_spent_codes(&self, id: ConversationId) {
+        for (_, code, _) in self.hands.spent.iter().filter(|(typed_in, ..)| *typed_in == id) {
+            self.children.tell(id, ToWorker::Hand(ToHand::Hide(Secret(code.clone()))));
+        }
     }
 
     /// It is on record as a status message until Telegram has answered, so a restart finishes the job.

@@ -1,4 +1,4 @@
-//! The five tools: their arguments, and how a result is put together.
+//! The tools: their arguments, and how a result is put together.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hometabs_proto::chrome::Op;

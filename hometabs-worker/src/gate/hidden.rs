@@ -22,9 +22,9 @@ impl Gate {
     }
 
     pub(crate) fn hide(&self, site: Site, text: &str) {
-        if text.trim().chars().count() >= SHORTEST {
-            let mut hidden = self.hidden();
-            hidden.push_front((site, text.trim().to_owned()));
+        let (mut hidden, entry) = (self.hidden(), (site, text.trim().to_owned()));
+        if entry.1.chars().count() >= SHORTEST && !hidden.contains(&entry) {
+            hidden.push_front(entry);
             hidden.truncate(KEPT);
         }
     }

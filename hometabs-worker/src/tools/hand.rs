@@ -5,6 +5,7 @@ use std::{convert::Infallible, pin::pin};
 use hometabs_proto::hand::{FromHand, Wish};
 
 use super::{Connection, Toolbox};
+use crate::gate::site::Site;
 
 impl Toolbox {
     /// Call it between errands.
@@ -32,6 +33,7 @@ impl Toolbox {
 
     /// The user gets the page when the tool call under way has ended, and the errand does not end before they are done.
     pub async fn beside_user<T>(&self, errand: impl Future<Output = T>) -> T {
+        std::iter::from_fn(|| self.user.desk.codes.take()).for_each(|code| self.gate.hide(Site::default(), &code));
         let mut errand = Box::pin(errand);
         loop {
             let address = tokio::select! {

@@ -3,7 +3,7 @@
 use hometabs_testkit::{Message, json};
 
 use super::assert_nowhere;
-use crate::agent::{APPROVE, Agent, assert_has};
+use crate::agent::{APPROVE, Agent, Browser, assert_has};
 use crate::site::Site;
 
 const CODE: &str = "730418";
@@ -78,4 +78,13 @@ async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Si
     asked.answers("It did.");
     agent.ana.hears("It did.").await;
     assert_nowhere(agent, "730-418").await;
+
+    // Chrome's tabs outlive their worker, and Aside's do not.
+    if agent.browser == Browser::Chrome {
+        agent.ana.says("/new");
+        agent.ana.hears("New conversation").await;
+        agent.begin("What does the page say?").await;
+        let view = agent.freely("look", json!({})).await.has("?last=••••").has("\nTook ••••").text;
+        assert_eq!(view.matches("(hidden)").count(), 6);
+    }
 }

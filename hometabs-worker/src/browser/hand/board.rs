@@ -50,7 +50,7 @@ impl Session {
         let numbered = table.numbers.shown.iter().filter(|_| table.buttons == Buttons::Numbers);
         let numbered: Vec<_> = numbered.map(|(number, (_, place))| (*number, *place)).collect();
         let mut jpeg = Cursor::new(Vec::new());
-        draw(&table.page, &grid, &numbered)
+        draw(&table.page, &grid, &numbered, table.tapped)
             .write_to(&mut jpeg, ImageFormat::Jpeg)
             .map_err(|error| error.to_string())?;
         let pad = match (dialog, &table.focus, table.buttons) {
@@ -77,7 +77,7 @@ impl Session {
         table.page = image::load_from_memory(&self.screenshot().await?).map_err(|error| error.to_string())?.into_rgb8();
         table.site = Url::parse(&told.url).map(|url| site::host(&url)).unwrap_or_default();
         if std::mem::replace(&mut table.document, told.document.clone()) != told.document {
-            (table.zoom, table.focus, table.buttons) = (None, None, Buttons::Numbers);
+            (table.zoom, table.focus, table.tapped, table.buttons) = (None, None, None, Buttons::Numbers);
         }
         let mut controls = Vec::new();
         let whole = Origin { x: 0.0, y: 0.0, scale: 1.0 };

@@ -1,5 +1,6 @@
 //! Draws the grid and the numbers on a screenshot, large enough for a phone. The page cannot hide or move them.
 
+use hometabs_proto::chrome::Point;
 use image::{
     Rgb, RgbImage,
     imageops::{self, FilterType},
@@ -18,6 +19,7 @@ const INK: Rgb<u8> = Rgb([0, 0, 0]);
 const LINE: Rgb<u8> = Rgb([0, 90, 220]);
 const BADGE: Rgb<u8> = Rgb([255, 214, 0]);
 const OUTLINE: Rgb<u8> = Rgb([235, 130, 0]);
+const TAP: Rgb<u8> = Rgb([230, 0, 40]);
 
 /// Seven rows of five dots for each of 0 to 9 and A to H.
 const GLYPHS: [[u8; 7]; 18] = [
@@ -42,7 +44,7 @@ const GLYPHS: [[u8; 7]; 18] = [
 ];
 
 /// With no numbers the grid is what the user works by, so its lines are solid.
-pub fn draw(page: &RgbImage, grid: &Grid, numbers: &[(u8, Rectangle)]) -> RgbImage {
+pub fn draw(page: &RgbImage, grid: &Grid, numbers: &[(u8, Rectangle)], tapped: Option<Point>) -> RgbImage {
     let Rectangle { x, y, width, height } = grid.region;
     let scale = if width < f64::from(page.width()) { ZOOMED_WIDTH / width } else { 1.0 };
     let shown = Rectangle { x: MARGIN, y: MARGIN, width: width * scale, height: height * scale };
@@ -54,7 +56,6 @@ pub fn draw(page: &RgbImage, grid: &Grid, numbers: &[(u8, Rectangle)]) -> RgbIma
         let part = imageops::resize(&part, shown.width as u32, shown.height as u32, FilterType::Triangle);
         imageops::replace(&mut image, &part, MARGIN as i64, MARGIN as i64);
     }
-    draw_grid(&mut image, grid, scale, numbers.is_empty());
 
     let on_picture = |place: &Rectangle| Rectangle {
         x: MARGIN + (place.x - x) * scale,
@@ -63,15 +64,22 @@ pub fn draw(page: &RgbImage, grid: &Grid, numbers: &[(u8, Rectangle)]) -> RgbIma
         height: place.height * scale,
     };
     let controls: Vec<_> = numbers.iter().map(|(_, place)| on_picture(place)).collect();
-    controls.iter().for_each(|control| paint(&mut image, *control, 2.0, Some(-1.0), OUTLINE));
     let mut badges = Vec::new();
     for ((number, _), control) in numbers.iter().zip(&controls) {
-        let text = number.to_string();
-        let badge = place_badge(*control, text.len(), shown, &controls, &badges);
+        badges.push(place_badge(&image, *control, number.to_string().len(), &controls, &badges));
+    }
+    draw_grid(&mut image, grid, scale, numbers.is_empty());
+    controls.iter().for_each(|control| paint(&mut image, *control, 2.0, Some(-1.0), OUTLINE));
+    // Many taps change nothing that can be seen, and the user must know where theirs landed.
+    if let Some(Point { x, y }) = tapped {
+        let spot = on_picture(&Rectangle { x, y, width: 0.0, height: 0.0 });
+        paint(&mut image, spot, 15.0, Some(8.0), PAPER);
+        paint(&mut image, spot, 14.0, Some(9.0), TAP);
+    }
+    for ((number, _), badge) in numbers.iter().zip(badges) {
         paint(&mut image, badge, 2.0, None, INK);
         paint(&mut image, badge, 0.0, None, BADGE);
-        write(&mut image, &text, badge, INK);
-        badges.push(badge);
+        write(&mut image, &number.to_string(), badge, INK);
     }
     image
 }
@@ -97,14 +105,15 @@ fn draw_grid(image: &mut RgbImage, grid: &Grid, scale: f64, solid: bool) {
     }
 }
 
-/// Inside a control that has room for it. Otherwise beside it, where it hides the least of the others.
+/// Inside a control that has room for it. Otherwise beside it, where it hides the least.
 fn place_badge(
+    image: &RgbImage,
     control: Rectangle,
     digits: usize,
-    shown: Rectangle,
     controls: &[Rectangle],
     badges: &[Rectangle],
 ) -> Rectangle {
+    let shown = Rectangle { x: 0.0, y: 0.0, width: image.width().into(), height: image.height().into() };
     let (width, height) = ((6.0 * digits as f64 + 1.0) * DOT, 9.0 * DOT);
     let Rectangle { x, y, width: wide, height: high } = overlap(control, shown).unwrap_or(control);
     let (level, centred) = (y + (high - height) / 2.0, x + (wide - width) / 2.0);
@@ -123,10 +132,20 @@ fn place_badge(
         // A badge that touches two controls could be either's.
         let near = Rectangle { x: badge.x - 6.0, y: badge.y, width: width + 12.0, height };
         let others = controls.iter().filter(|other| **other != control && overlap(near, **other).is_some());
-        others.map(|other| area(other) + width).sum::<f64>() + 10.0 * badges.iter().map(area).sum::<f64>()
+        others.map(|other| area(other) + width).sum::<f64>()
+            + 10.0 * badges.iter().map(area).sum::<f64>()
+            + detail(image, *badge)
     };
     let choices = corner.into_iter().chain(end).chain(beside).chain([(centred, level)]).map(within);
     corner.map(within).or(choices.min_by(|a, b| hidden(a).total_cmp(&hidden(b)))).unwrap_or(control)
+}
+
+/// How many of a sample of its pixels differ from their neighbour, as those of words do.
+fn detail(image: &RgbImage, Rectangle { x, y, width, height }: Rectangle) -> f64 {
+    let green = |x, y| image.get_pixel_checked(x, y).map_or(0, |pixel| pixel[1]);
+    let rows = (y as u32..(y + height) as u32).step_by(3);
+    let samples = rows.flat_map(|row| (x as u32..(x + width) as u32).step_by(2).map(move |column| (column, row)));
+    samples.filter(|&(x, y)| green(x, y).abs_diff(green(x + 1, y)) > 40).count() as f64
 }
 
 /// In the middle of `place`.

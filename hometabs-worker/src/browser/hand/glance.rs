@@ -66,7 +66,7 @@ impl Session {
             .and_then(|jpeg| picture(jpeg).ok_or_else(|| "Its picture is damaged".into()))
             .or_else(|failure| still.ok_or(failure))
         {
-            Ok(picture) => FromHand::Shown { page: self.gate.conceal(&heading(&tab.title, &tab.url)), picture },
+            Ok(picture) => FromHand::Shown { page: self.gate.conceal(&heading("", &tab.url)), picture },
             Err(failure) => failed(&failure),
         }
     }

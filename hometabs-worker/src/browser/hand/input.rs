@@ -31,6 +31,7 @@ use crate::{
 impl Session {
     pub(super) async fn make(&mut self, table: &mut Table, step: Move) -> Result<(), Failure> {
         let focus = table.focus.take();
+        table.tapped = None;
         let step = match step {
             Move::Tap(spot) => return self.tap(table, spot).await,
             Move::Type(text) if self.tab()?.dialog.is_some() => Step::Answer { accept: true, text },
@@ -76,6 +77,7 @@ impl Session {
             Some((target, _)) => self.aim(target.clone(), Purpose::Choose, None).await?,
             None => self.pick(Some(point_of(table, spot)?)).await?,
         };
+        table.tapped = Some(tapped.point);
         // A list's popup and a date's picker are the browser's own windows, which no picture shows.
         let slides = tapped.facts.control.role == "slider" && numbered.is_none();
         if slides || !matches!(tapped.facts.entry, Entry::List | Entry::Value) {

@@ -4,6 +4,7 @@ use std::{pin::pin, time::Duration};
 
 use hometabs_proto::{
     card::Reply,
+    chrome::Point,
     hand::{FromHand, Need, Typing},
 };
 use image::{Rgb, RgbImage};
@@ -23,8 +24,7 @@ use crate::{
 /// A challenge's next pictures often fade in after the page has come to rest.
 const SECOND_LOOK: Duration = Duration::from_secs(2);
 const NOTES_KEPT: usize = 12;
-const NOT_UNDERSTOOD: &str =
-    "I did not understand that, and passed it nowhere. To write to the agent, press Done first";
+const NOT_UNDERSTOOD: &str = "I did not understand that and passed it nowhere; to write to the agent, press Done first";
 const LEFT_THE_PAGE: &str = "That left the page, so what you sent after it was not done";
 
 pub struct Table {
@@ -36,6 +36,7 @@ pub struct Table {
     pub buttons: Buttons,
     pub numbers: Numbers,
     pub focus: Option<Focus>,
+    pub tapped: Option<Point>,
     pub note: Option<String>,
 }
 
@@ -64,6 +65,7 @@ impl Table {
             buttons: Buttons::default(),
             numbers: Numbers::default(),
             focus: None,
+            tapped: None,
             note: None,
         }
     }
