@@ -38,7 +38,11 @@ impl Home {
     }
 
     pub fn conversation(&self, id: ConversationId) -> PathBuf {
-        self.0.join("chats").join(id.to_string())
+        self.conversations().join(id.to_string())
+    }
+
+    pub fn conversations(&self) -> PathBuf {
+        self.0.join("chats")
     }
 
     /// Creates the home and takes its lock, which lasts as long as the returned file, however the process ends.

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{files::Attachment, worker::Picture};
+use crate::{
+    files::{Attachment, Download},
+    worker::Picture,
+};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Approval {
@@ -25,6 +28,12 @@ pub enum Ask {
     /// Answered at once, by `Text`, `Refused` or `Confirm`.
     Tool(ToolCall),
     Hand(crate::hand::Need),
+    /// Keeps a file in the folder, and with `send` also sends it, or else the reason why it cannot be had. Answered by
+    /// `Text` with its name there, or by `Refused`.
+    File {
+        download: Download,
+        send: bool,
+    },
 }
 
 /// A call of a tool that the gateway has [offered](crate::worker::Offered).

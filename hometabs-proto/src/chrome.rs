@@ -3,12 +3,15 @@
 //! The worker speaks no CDP: these few operations are all that a conversation can do, and only to its own tabs. Aside
 //! is driven by the same operations as JSON, so everything above them is written once for both browsers.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::worker::Secret;
+use crate::{
+    files::{Download, Upload},
+    worker::Secret,
+};
 
 /// The argument that makes the worker's binary the Chrome host.
 pub const ROLE: &str = "chrome-host";
@@ -97,6 +100,31 @@ pub enum Op {
     },
     /// Withdraws [`Guard::Browse`] from every tab.
     EndErrand,
+    Files(FileOp),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum FileOp {
+    /// Answers [`Answer::Download`] with one of the conversation's that has ended, which it forgets, or else with one
+    /// that is running. It waits so long for there to be one, and then for one to end. It needs no tab.
+    NextDownload {
+        to_begin: Duration,
+        to_finish: Duration,
+    },
+    /// Answers [`Answer::Download`] with the page as a PDF, which has no name.
+    Print,
+    Attach {
+        input: FileInput,
+        files: Vec<Upload>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum FileInput {
+    /// By the page script's number.
+    Element { frame: FramePath, id: u32 },
+    /// The one that opened the tab's last [`Notice::FileChooser`].
+    Chooser,
 }
 
 /// How to treat what a step makes its page send.
@@ -194,6 +222,7 @@ pub enum Answer {
         held: Vec<Held>,
     },
     Image(Bytes),
+    Download(Option<Download>),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -224,9 +253,8 @@ pub enum Notice {
     },
     /// The page opened a file chooser, which has been kept off the screen.
     FileChooser,
-    Download {
-        name: String,
-    },
+    /// One has begun, and [`FileOp::NextDownload`] will bring it.
+    Download,
     TabCrashed {
         url: String,
     },

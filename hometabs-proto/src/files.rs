@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 /// Where they are, inside the conversation's folder.
@@ -34,6 +35,33 @@ pub enum Kind {
     Video,
     VideoNote,
     Sticker,
+}
+
+/// A file on its way from a browser to the folder and the chat.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Download {
+    /// As the site gave it.
+    pub name: String,
+    pub state: Transfer,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Transfer {
+    Running,
+    Failed,
+    Whole(Bytes),
+    /// Over [`MAX_OUT`], so it stays where the browser put it.
+    TooLarge {
+        size: Size,
+        place: String,
+    },
+}
+
+/// A file on its way from the folder to a page.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    pub name: String,
+    pub bytes: Bytes,
 }
 
 /// In bytes. It is shown rounded up, so that what is over a limit never looks equal to it.

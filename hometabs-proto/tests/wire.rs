@@ -174,7 +174,8 @@ fn dump<T: Serialize + DeserializeOwned + Clone + PartialEq + Debug>(messages: V
 
 fn dump_chrome(lines: &mut String) {
     use hometabs_proto::chrome::{
-        Admit, Answer, Dialog, Fault, Field, Guard, Held, Input, Notice, Op, Point, Pong, Reply, Request, Tab, ToHost,
+        Admit, Answer, Dialog, Fault, Field, FileInput, FileOp, Guard, Held, Input, Notice, Op, Point, Pong, Reply,
+        Request, Tab, ToHost,
     };
 
     let (text, token, at) = (|| "s".to_owned(), || Secret("t".into()), Point { x: 1.0, y: 2.0 });
@@ -208,6 +209,12 @@ fn dump_chrome(lines: &mut String) {
         Op::Dialog { accept: true, text: text() },
         Op::Screenshot,
         Op::Release { allow: true },
+        Op::Files(FileOp::NextDownload { to_begin: Default::default(), to_finish: std::time::Duration::from_secs(3) }),
+        Op::Files(FileOp::Print),
+        Op::Files(FileOp::Attach {
+            input: FileInput::Chooser,
+            files: vec![Upload { name: text(), bytes: "b".into() }],
+        }),
     ];
     let guards = [Guard::Off, Guard::Judge, Guard::Token, Guard::RejectCookies, Guard::Approved, Guard::Browse];
     let ops = ops.into_iter().chain(guards.map(Op::Guard)).collect();
@@ -226,7 +233,7 @@ fn dump_chrome(lines: &mut String) {
     let notices = vec![
         Notice::Alert { message: text() },
         Notice::FileChooser,
-        Notice::Download { name: text() },
+        Notice::Download,
         Notice::TabCrashed { url: text() },
         Notice::BrowserExited,
         Notice::Dropped { method: "m".into(), url: text() },
@@ -239,6 +246,8 @@ fn dump_chrome(lines: &mut String) {
         Answer::Json(text()),
         Answer::Tabs { tabs, notices, held },
         Answer::Image(vec![6].into()),
+        Answer::Download(Some(Download { name: text(), state: Transfer::Whole("b".into()) })),
+        Answer::Download(Some(Download { name: text(), state: Transfer::TooLarge { size: Size(9), place: text() } })),
     ];
     let faults = [
         Fault::NoTab,

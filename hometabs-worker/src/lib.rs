@@ -8,6 +8,7 @@ pub mod chrome_host;
 mod claude;
 mod desk;
 mod errand;
+mod folder;
 pub mod gate;
 mod link;
 pub mod media;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hometabs_proto::{
     card::{Approval, Ask, Card, Outcome, Reply, ToolCall},
+    files::Download,
     hand::{FromHand, Need},
     worker::FromWorker,
 };
@@ -93,6 +94,15 @@ impl User {
     /// `permit` is for the card with which the gateway answered the same call before.
     pub async fn call(&self, call: ToolCall, permit: Option<&Permit>) -> Reply {
         self.ask(Ask::Tool(ToolCall { approval: permit.map(|permit| permit.number), ..call })).await.1
+    }
+
+    /// Has the file kept in the folder, and with `send` sent to the chat. Gives its name in the folder.
+    pub async fn hand_file(&self, download: Download, send: bool) -> Result<String, String> {
+        match self.ask(Ask::File { download, send }).await.1 {
+            Reply::Text(name) => Ok(name),
+            Reply::Refused(why) => Err(why),
+            _ => Err("Hometabs did not answer".to_owned()),
+        }
     }
 
     async fn ask_for_text(&self, ask: Ask) -> Option<String> {

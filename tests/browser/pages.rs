@@ -37,7 +37,7 @@ async fn steps_wait_for_what_they_start(browser: &Driver, site: &Site) {
     browser.act(&[["click", "Prepare", ""], ["wait", "", "report ready"]]).await.has("Report ready");
     browser.act(&[["click", "Prepare", ""], ["wait", "", ""]]).await.has("Report readyReport ready");
     browser.act(&[["click", "Nothing", ""]]).await.has("Nothing changed");
-    browser.act(&[["click", "Statement", ""]]).await.has("downloading \"may.txt\"");
+    browser.act(&[["click", "Statement", ""]]).await.has("\"may.txt\"");
     browser.act(&[["click", "Slow link", ""]]).await.has("Arrived");
 
     browser.open(&site.url("missing")).await.has("No such page");

@@ -6,6 +6,7 @@ use futures_util::{FutureExt, SinkExt, StreamExt};
 use hometabs_proto::{
     Codec, FrameError,
     card::{Ask, ToolCall},
+    files::Download,
     hand::{FromHand, ToHand},
     worker::{Config, FromWorker, HEARTBEAT, Model, ToWorker},
 };
@@ -39,6 +40,7 @@ pub enum News {
     Sighted(hometabs_proto::watch::Sighting),
     Tool { number: u32, call: ToolCall },
     Hand(FromHand),
+    File { number: u32, download: Download, send: bool },
 }
 
 /// Dropping it kills the worker and its CLI, which closes the browser server's input.
@@ -171,6 +173,10 @@ async fn listen<Sent: Future<Output = ()>>(
             FromWorker::Hand(news) => {
                 busy &= news != FromHand::Finished;
                 report(News::Hand(news)).await;
+                continue;
+            }
+            FromWorker::Ask { number, ask: Ask::File { download, send } } => {
+                report(News::File { number, download, send }).await;
                 continue;
             }
             FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),

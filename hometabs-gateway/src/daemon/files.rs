@@ -1,37 +1,66 @@
 //! Moves files between the chats and their folders, off the event loop.
 
-use std::collections::HashMap;
+use std::{
+    collections::{HashMap, HashSet},
+    io,
+};
 
+use hometabs_proto::{
+    card::Reply,
+    files::{Download, MAX_OUT, Size, Transfer},
+    worker::ToWorker,
+};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Daemon;
+use super::{Daemon, effects::Act};
 use crate::{
-    conversation::{ConversationId, Event, Fetch, Fetched},
+    conversation::{ConversationId, Event, Fetch, Fetched, Millis},
+    folder::{self, Folder, KEPT_FOR, Kept},
     settings::Settings,
-    telegram::{api::Api, fetch::fetch},
+    telegram::{
+        api::Api,
+        fetch::fetch,
+        outgoing::{Body, File, Outgoing},
+    },
+    wording,
 };
+
+/// For one errand, so that a page which downloads in a loop cannot flood the chat.
+const MAX_SENT: usize = 100;
 
 pub struct Transfers {
     api: Api,
     fetches: HashMap<ConversationId, AbortOnDropHandle<()>>,
+    /// The last errand to send files, and their names in the folder, which differ whenever the bytes do.
+    sent: HashMap<ConversationId, (i64, HashSet<String>)>,
     reports: mpsc::Sender<(ConversationId, Transferred)>,
 }
 
 pub enum Transferred {
     In(Fetched),
+    Out(Handed, io::Result<Kept>),
+}
+
+/// A file from a worker.
+pub struct Handed {
+    errand: i64,
+    worker: Option<u32>,
+    number: u32,
+    file: File,
+    send: bool,
 }
 
 impl Transfers {
     pub fn new(settings: &Settings, reports: mpsc::Sender<(ConversationId, Transferred)>) -> reqwest::Result<Self> {
-        Ok(Self { api: Api::new(settings)?, fetches: HashMap::new(), reports })
+        Ok(Self { api: Api::new(settings)?, fetches: HashMap::new(), sent: HashMap::new(), reports })
     }
 }
 
 impl Daemon {
     /// Ends the conversation's last fetch.
     pub(super) fn fetch(&mut self, id: ConversationId, order: Option<Fetch>) {
-        let Transfers { api, fetches, reports } = &mut self.transfers;
+        let Transfers { api, fetches, reports, .. } = &mut self.transfers;
         fetches.remove(&id);
         let Some(Fetch { request, files }) = order else { return };
         let (api, reports, folder) = (api.clone(), reports.clone(), self.settings.home.conversation(id));
@@ -45,6 +74,74 @@ impl Daemon {
     pub(super) fn on_transferred(&mut self, id: ConversationId, transferred: Transferred) {
         match transferred {
             Transferred::In(fetched) => self.handle(id, Event::Fetched(fetched)),
+            Transferred::Out(handed, kept) => {
+                let Handed { worker, number, .. } = handed;
+                let reply = self.on_kept(id, handed, kept);
+                // A file is sent even if its errand has been stopped meanwhile, but the next worker never asked.
+                if self.children.pid(id) == worker {
+                    self.round.acts.push(Act::Tell(id, ToWorker::Reply { number, reply }));
+                }
+            }
         }
+    }
+
+    pub(super) fn on_file(&mut self, id: ConversationId, number: u32, download: Download, send: bool) {
+        let Some(errand) = self.scheduler.errand(id).map(|errand| errand.request.id) else { return };
+        let name = folder::safe_name(&self.settings.scrubber.scrub(download.name));
+        match download.state {
+            Transfer::Whole(bytes) if Size::of(&bytes) <= MAX_OUT => {
+                let (reports, folder) = (self.transfers.reports.clone(), self.settings.home.conversation(id));
+                let handed = Handed { errand, worker: self.children.pid(id), number, file: File { name, bytes }, send };
+                tokio::spawn(async move {
+                    let kept = Folder::keep_in(folder, handed.file.name.clone(), handed.file.bytes.clone()).await;
+                    let _ = reports.send((id, Transferred::Out(handed, kept))).await;
+                });
+            }
+            state => {
+                let why = wording::files::unsent(&name, &state);
+                self.say(id, why.clone());
+                self.round.acts.push(Act::Tell(id, ToWorker::Reply { number, reply: Reply::Refused(why) }));
+            }
+        }
+    }
+
+    fn on_kept(
+        &mut self,
+        id: ConversationId,
+        Handed { errand, file, send, .. }: Handed,
+        kept: io::Result<Kept>,
+    ) -> Reply {
+        let Kept { name, evicted } = match kept {
+            Ok(kept) => kept,
+            Err(error) => {
+                self.say(id, wording::files::unsaved(&file.name, &error));
+                return Reply::Refused(format!("it could not be saved ({error})"));
+            }
+        };
+        if !evicted.is_empty() {
+            self.say(id, wording::files::evicted(&evicted));
+        }
+        let sent = self.transfers.sent.entry(id).or_default();
+        if sent.0 != errand {
+            *sent = (errand, HashSet::new());
+        }
+        if !send || sent.1.contains(&name) {
+            Reply::Text(name)
+        } else if file.bytes.is_empty() {
+            Reply::Refused("it is empty, and Telegram takes no empty file".to_owned())
+        } else if sent.1.len() >= MAX_SENT {
+            Reply::Refused(format!("one errand sends at most {MAX_SENT} files. It is kept as \"{name}\""))
+        } else {
+            sent.1.insert(name.clone());
+            self.enqueue(Outgoing::new(id, Body::Document(file)));
+            Reply::Text(name)
+        }
+    }
+
+    /// It rides on a poll, so nothing wakes for it.
+    pub(super) fn remove_old_files(&self, now: Millis) -> rusqlite::Result<()> {
+        let (home, expired) = (self.settings.home.clone(), self.store.ended_before(now - KEPT_FOR)?);
+        tokio::task::spawn_blocking(move || folder::sweep(&home, &expired, now));
+        Ok(())
     }
 }

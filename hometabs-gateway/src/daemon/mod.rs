@@ -190,6 +190,7 @@ impl Daemon {
             News::Hand(news) => self.on_hand_news(report.id, news),
             News::Models(list) => self.on_cli_models(list),
             News::Words { text, anew } => self.on_words(report.id, &text, anew),
+            News::File { number, download, send } => self.on_file(report.id, number, download, send),
             News::Tool { number, call } => self.on_tool(report.id, number, call),
             News::Event(event) => {
                 match &event {

@@ -27,6 +27,7 @@ impl Daemon {
         if self.inbox_pruned_at.is_none_or(|at| now - at > PRUNE_EVERY) {
             self.inbox_pruned_at = Some(now);
             self.round.writes.push(Write::Prune { now });
+            self.remove_old_files(now)?;
         }
         for update in batch.updates {
             let repeated = updates.iter().any(|earlier| earlier.id == update.id);

@@ -3,6 +3,7 @@
 //! Its worker can write there too, so nothing found there is trusted: every path is resolved inside an open folder,
 //! a link is never followed, and nothing is written through a name that exists.
 
+mod expiry;
 mod name;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,10 @@ use cap_std::{
 use hometabs_proto::files::{FOLDER, Size};
 use nix::libc::{O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK};
 
-pub use self::name::safe_name;
+pub use self::{
+    expiry::{Expired, KEPT_FOR, sweep},
+    name::safe_name,
+};
 
 pub const QUOTA: Size = Size(500 << 20);
 

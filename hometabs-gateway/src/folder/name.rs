@@ -15,6 +15,8 @@ pub fn safe_name(given: &str) -> String {
     let given = parts.join("_");
     let plain = given.chars().filter_map(|sign| match sign {
         '"' => Some('\''),
+        // It parts the names in an `upload` step.
+        '|' => Some('-'),
         _ if sign.is_whitespace() => Some(' '),
         _ if sign.is_control() => None,
         // A mark of direction can make `exe.pdf` of `fdp.exe`.

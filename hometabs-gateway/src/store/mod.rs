@@ -1,6 +1,7 @@
 //! The SQLite database. The gateway alone writes it, one transaction for each round of events.
 
 mod agenda;
+mod files;
 mod hand;
 mod journal;
 mod read;

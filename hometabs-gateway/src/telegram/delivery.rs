@@ -103,7 +103,11 @@ async fn send(api: &Api, outgoing: &Outgoing) -> (&'static str, Result<Value, Ap
             }
             return (method, api.call(method, fields).await);
         }
-        Body::Document(file) => ("sendDocument", vec![("document".to_owned(), file)]),
+        Body::Document(file) => {
+            // Telegram would make a video of a GIF, and a sticker of a WebP.
+            fields["disable_content_type_detection"] = true.into();
+            ("sendDocument", vec![("document".to_owned(), file)])
+        }
         Body::Photos(files) if files.len() == 1 => ("sendPhoto", vec![("photo".to_owned(), &files[0])]),
         Body::Photos(files) => {
             let named: Vec<_> = files.iter().enumerate().map(|(index, file)| (format!("photo{index}"), file)).collect();

@@ -11,7 +11,6 @@ use crate::{
 };
 
 const EMPTY_ANSWER: &str = "I have finished, but Claude wrote no answer.";
-const LOST_FILE: &str = "I couldn't send a screenshot or file: Telegram would not take it.";
 const LOST_TEXT: &str = "Telegram refused one of my messages. Ask me to say it again.";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -115,7 +114,7 @@ impl Outgoing {
                 vec![Body::Edit { message_id, text: text.plain.into() }]
             }
             Body::Edit { .. } => Vec::new(),
-            Body::Document(_) => notice(LOST_FILE),
+            Body::Document(file) => notice(&format!("I couldn't send “{}”: Telegram would not take it.", file.name)),
             Body::Text(text) if text.html.is_some() => split(text, MESSAGE_LIMIT),
             Body::Text(text) if refusal.says("long") && text.plain.len() > 256 => {
                 let half = text.plain.encode_utf16().count() / 2 + 1;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hometabs_proto::files::MAX_IN;
+use hometabs_proto::files::{MAX_IN, MAX_OUT, Size, Transfer};
 
 use super::mishaps::brief;
 use crate::{
@@ -23,6 +23,16 @@ pub fn arrival(Incoming { name, size, .. }: &Incoming, arrival: &Arrival) -> Str
         Arrival::Refused { reason } => {
             format!("Telegram would not give me “{name}” ({}). Please send it again.", brief(reason))
         }
+    }
+}
+
+pub fn unsent(name: &str, state: &Transfer) -> String {
+    let too_large = |size: Size| format!("“{name}” is {size}, and Telegram lets a bot send only {MAX_OUT}.");
+    match state {
+        Transfer::Whole(bytes) => too_large(Size::of(bytes)),
+        Transfer::TooLarge { size, place } => format!("{} It is on your computer: {}", too_large(*size), brief(place)),
+        Transfer::Running => format!("“{name}” is still downloading. Ask me for it in a while."),
+        Transfer::Failed => format!("The download of “{name}” failed."),
     }
 }
 

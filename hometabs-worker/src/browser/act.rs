@@ -194,6 +194,14 @@ impl Session {
                 self.change::<IgnoredAny>(&place, target.as_ref(), Call::Scroll { text: way }, true).await.map(drop)
             }
             Step::Open(url) => self.go_to(url.clone(), false, on_step).await,
+            Step::Upload { target, names } => {
+                on_step(format!("Uploading {}", clip(names, 60)));
+                Box::pin(self.upload(target.as_deref(), names)).await
+            }
+            Step::SavePdf { name } => {
+                on_step("Saving the page as a PDF".to_owned());
+                Box::pin(self.save_as_pdf(name)).await
+            }
             Step::Back => {
                 on_step("Going back".to_owned());
                 self.clear_move("Go back").await?;

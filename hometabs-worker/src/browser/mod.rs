@@ -7,6 +7,7 @@ mod act;
 pub mod address;
 mod backend;
 mod consent;
+mod downloads;
 mod failure;
 mod fill;
 mod hand;
@@ -25,6 +26,7 @@ mod session;
 mod step;
 mod target;
 mod tools;
+mod upload;
 mod view;
 
 use std::path::Path;
@@ -43,7 +45,7 @@ use self::{
     refs::Refs,
     session::Session,
 };
-use crate::gate::Gate;
+use crate::{folder::Folder, gate::Gate};
 
 /// Hears each step in words as it begins: "Opening example.com", "Clicking Save".
 pub type OnStep<'a> = &'a (dyn Fn(String) + Sync);
@@ -67,7 +69,7 @@ impl Browser {
     }
 
     fn new(backend: Backend, folder: &Path, gate: Gate, lost: CancellationToken) -> Self {
-        let session = Session::new(backend, Refs::new(folder.join(".refs")), gate);
+        let session = Session::new(backend, Refs::new(folder.join(".refs")), Folder::of(folder), gate);
         Self { glances: session.hand.glances.clone(), session: Mutex::new(session), lost }
     }
 
@@ -80,6 +82,11 @@ impl Browser {
     /// Reads a watcher's page in a tab of its own.
     pub async fn observe(&self, watch: &mut Watch, trial: bool) -> Sighting {
         Box::pin(self.session.lock().await.observe(watch, trial)).await
+    }
+
+    /// Waits for what the errand is still downloading.
+    pub async fn finish_downloads(&self) {
+        Box::pin(self.session.lock().await.finish_downloads()).await;
     }
 
     pub async fn end_errand(&self) {

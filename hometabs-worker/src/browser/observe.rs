@@ -58,6 +58,7 @@ impl Session {
         self.current = current;
         self.refresh().await.ok();
         (self.notes, self.gate.errand().here) = (notes, here);
+        self.transfers.viewers.clear();
         Sighting { finding, text, screenshot }
     }
 

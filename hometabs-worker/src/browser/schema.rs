@@ -19,6 +19,8 @@ scroll: up, down, top or bottom (the default, which loads more); ref picks the b
 open: a web address.
 wait: words to wait for, or seconds; with none, the next change.
 accept, dismiss: answer a confirm or prompt dialog; a prompt's reply.
+upload: file names (a|b); ref is the file field, or the control that asks for a file.
+save_pdf: optionally a name. The user gets the page as a PDF.
 drag: the ref to drop on, dx,dy, or \"x,y to x,y to …\".";
 
 pub fn tools() -> Vec<Tool> {

@@ -17,10 +17,16 @@ const MAX_FRAMES: usize = 50;
 impl Session {
     /// As a JPEG.
     pub async fn screenshot(&mut self) -> Result<Vec<u8>, Failure> {
+        let window: Point = self.ask(&self.top()?, Call::Window).await?.outcome;
+        let Answer::Image(image) = self.masked(Op::Screenshot).await? else { return Err(unexpected().into()) };
+        fit(&image, window).map_err(|error| format!("The screenshot is damaged ({error}). Use look").into())
+    }
+
+    /// Performs the operation while the secret fields of every frame are blanked.
+    pub async fn masked(&mut self, op: Op) -> Result<Answer, Failure> {
         let top = self.top()?;
         let own = self.turn.by_hand;
-        let window: Point = self.ask(&top, Call::Window).await?.outcome;
-        let (mut waiting, mut ops) = (vec![top.clone()], vec![Op::Screenshot]);
+        let (mut waiting, mut ops) = (vec![top.clone()], vec![op]);
         while let Some(place) = waiting.pop().filter(|_| ops.len() <= MAX_FRAMES) {
             match self.ask::<Vec<u32>>(&place, Call::Mask { on: true, own }).await {
                 Ok(told) => {
@@ -35,10 +41,7 @@ impl Session {
             }
             ops.push(Call::Mask { on: false, own }.op(place.path(), None));
         }
-        let Answer::Image(image) = self.backend.run(&top.tab, ops).await?.swap_remove(0)? else {
-            return Err(unexpected().into());
-        };
-        fit(&image, window).map_err(|error| format!("The screenshot is damaged ({error}). Use look").into())
+        Ok(self.backend.run(&top.tab, ops).await?.swap_remove(0)?)
     }
 }
 

@@ -10,12 +10,14 @@ use super::{
     address,
     backend::{Backend, unexpected},
     consent::Turn,
+    downloads::Transfers,
     failure::Failure,
     node::Block,
     page::{Call, Outcome, Told},
     refs::{Place, Refs, Target},
     render::{self, clip, quoted},
 };
+use crate::folder::Folder;
 use crate::gate::Gate;
 use crate::gate::secrets::without_card_numbers;
 
@@ -41,12 +43,14 @@ pub struct Session {
     pub gate: Gate,
     pub hand: super::hand::State,
     pub turn: Turn,
+    pub folder: Folder,
+    pub transfers: Transfers,
     /// What the page said around the last step.
     pub last_facts: Vec<hometabs_proto::card::Field>,
 }
 
 impl Session {
-    pub fn new(backend: Backend, refs: Refs, gate: Gate) -> Self {
+    pub fn new(backend: Backend, refs: Refs, folder: Folder, gate: Gate) -> Self {
         Self {
             backend,
             refs,
@@ -60,6 +64,8 @@ impl Session {
             gate,
             hand: Default::default(),
             turn: Turn::default(),
+            folder,
+            transfers: Transfers::default(),
             last_facts: Vec::new(),
         }
     }
@@ -126,7 +132,7 @@ impl Session {
         let mut decision = Ok(());
         for _ in 0..MAX_TABS {
             let Answer::Tabs { tabs, notices, held } = report else { return Err(unexpected().into()) };
-            self.notes.extend(notices.iter().map(describe));
+            self.notes.extend(self.transfers.hear(notices).iter().map(describe));
             if !held.is_empty() {
                 let (next, decided) = Box::pin(self.decide_held(&held)).await?;
                 (report, decision) = (next, decision.and(decided));
@@ -223,8 +229,8 @@ pub fn heading(title: &str, url: &str) -> String {
 fn describe(notice: &Notice) -> String {
     match notice {
         Notice::Alert { message } => format!("Closed an alert: {}", quoted(&without_card_numbers(message))),
-        Notice::FileChooser => "The page asked for a file. These tools cannot attach one; tell the user.".to_owned(),
-        Notice::Download { name } => format!("The browser is downloading {} on the user's computer.", quoted(name)),
+        Notice::FileChooser => "The page asks for a file. Use an upload step on that control.".to_owned(),
+        Notice::Download => "A download has begun.".to_owned(),
         Notice::TabCrashed { url } => format!("The tab at {} crashed. {AFTER_CRASH}", address::shown(url)),
         Notice::BrowserExited => format!("The browser crashed or was quit, and its tabs are gone. {AFTER_CRASH}"),
         Notice::Dropped { method, url } => format!(

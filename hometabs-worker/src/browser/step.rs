@@ -14,7 +14,7 @@ const MAX_TEXT_BYTES: usize = 100_000;
 const MAX_DRAG_POINTS: usize = 200;
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
-pub const VERBS: [&str; 16] = [
+pub const VERBS: [&str; 18] = [
     "click",
     "type",
     "select",
@@ -31,6 +31,8 @@ pub const VERBS: [&str; 16] = [
     "double_click",
     "right_click",
     "drag",
+    "upload",
+    "save_pdf",
 ];
 
 #[derive(Debug, Deserialize)]
@@ -80,6 +82,13 @@ pub enum Step {
     Scroll {
         target: Option<String>,
         way: String,
+    },
+    Upload {
+        target: Option<String>,
+        names: String,
+    },
+    SavePdf {
+        name: String,
     },
     Open(Url),
     Back,
@@ -147,6 +156,8 @@ impl TryFrom<Given> for Step {
             }
             "scroll" => return Err("scroll takes up, down, top or bottom".to_owned()),
             "open" => Self::Open(address::parse(&needs_text()?).map_err(|refusal| refusal.to_string())?),
+            "upload" => Self::Upload { names: needs_text()?, target },
+            "save_pdf" => Self::SavePdf { name: text },
             "back" => Self::Back,
             "wait" => Self::Wait(until(text)),
             "accept" | "dismiss" => Self::Answer { accept: verb == "accept", text },
@@ -167,6 +178,7 @@ impl Step {
                 | Self::Scroll { .. }
                 | Self::Open(_)
                 | Self::Back
+                | Self::SavePdf { .. }
                 | Self::Wait(_)
                 | Self::Answer { accept: false, .. }
         )

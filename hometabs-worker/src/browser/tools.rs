@@ -83,6 +83,7 @@ impl Session {
         };
         let mut outcome = outcome.await;
         self.conclude(outcome.as_ref().err()).await;
+        Box::pin(self.deliver_downloads()).await;
         if let Err(error) = self.refs.save() {
             outcome = Err(format!("The conversation's folder cannot be written ({error}). Tell the user").into());
         }

@@ -79,6 +79,7 @@ impl Session {
     async fn read_within(&mut self, place: Place, query: Query<'_>, spent: &mut Spent) -> Result<Tree, Failure> {
         let Query { scope, text, page } = query;
         let told: Told<Reading> = self.ask(&place, Call::Read { scope, text, page }).await?;
+        self.transfers.viewers.extend(told.outcome.shows_pdf.then(|| place.clone()));
         let blocks = &told.outcome.blocks;
         if !place.frames.is_empty() {
             spent.nodes += blocks.iter().map(|block| block.nodes.len()).sum::<usize>();

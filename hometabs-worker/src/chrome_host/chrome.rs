@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     cdp::{BROWSER, Cdp, Message, text},
+    files::Files,
     launch::{Launch, Process},
     page::Page,
     proxy::Proxy,
@@ -28,6 +29,7 @@ pub struct Chrome {
     pub tabs: watch::Sender<Tabs>,
     pub exited: CancellationToken,
     pub proxy: Arc<Proxy>,
+    pub files: Files,
     frozen: CancellationToken,
 }
 
@@ -40,6 +42,7 @@ impl Chrome {
             cdp: Cdp::new(to_chrome),
             tabs,
             proxy,
+            files: Files::new(&launch.folder),
             exited: CancellationToken::new(),
             frozen: CancellationToken::new(),
         };
@@ -54,11 +57,11 @@ impl Chrome {
             if timeout(EXIT_GRACE, child.wait()).await.is_err() {
                 let _ = child.kill().await;
             }
+            follower.files.remove_uploads();
             follower.exited.cancel();
         });
 
-        let downloads = json!({ "behavior": "allow", "downloadPath": launch.downloads().to_string_lossy() });
-        chrome.cdp.tell(BROWSER, "Browser.setDownloadBehavior", downloads);
+        chrome.cdp.tell(BROWSER, "Browser.setDownloadBehavior", chrome.files.behavior());
 
         let intercepting = chrome.cdp.call(BROWSER, "Fetch.enable", interception());
         let targets = auto_attach(&["page", "shared_worker", "service_worker"]);
@@ -83,7 +86,9 @@ impl Chrome {
             let params = json!({ "requestId": event.params["requestId"], "authChallengeResponse": answer });
             return self.cdp.tell(BROWSER, "Fetch.continueWithAuth", params);
         }
-        self.update(|tabs| tabs.apply(event));
+        if !self.hear_of_files(event) {
+            self.update(|tabs| tabs.apply(event));
+        }
     }
 
     /// Changes the tabs, and sends the commands that the change calls for.

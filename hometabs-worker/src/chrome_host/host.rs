@@ -9,7 +9,7 @@ use std::{
 use futures_util::{SinkExt, StreamExt};
 use hometabs_proto::{
     Codec,
-    chrome::{Answer, Fault, Op, Reply, Request},
+    chrome::{Answer, Fault, FileOp, Op, Reply, Request},
 };
 use tokio::{
     net::UnixStream,
@@ -113,6 +113,10 @@ impl Host {
             Op::EndErrand => {
                 self.with_tabs(|tabs| tabs.traffic.end_errand(conversation));
                 Ok(Answer::Done)
+            }
+            Op::Files(FileOp::NextDownload { to_begin, to_finish }) => {
+                let Some(chrome) = self.chrome.lock().await.clone() else { return Ok(Answer::Download(None)) };
+                Ok(Answer::Download(chrome.files.next_download(conversation, to_begin, to_finish).await))
             }
             Op::NewTab => {
                 let open = async || self.running().await?.new_tab(conversation).await;

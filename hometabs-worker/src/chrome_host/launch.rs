@@ -47,10 +47,6 @@ pub struct Process {
 }
 
 impl Launch {
-    pub(super) fn downloads(&self) -> PathBuf {
-        self.folder.join("downloads")
-    }
-
     pub(super) async fn start(&self, proxy_flags: &[String]) -> anyhow::Result<Process> {
         let profile = Profile::create(&self.folder)?;
         let _turn = profile.take_turn()?;
@@ -66,6 +62,8 @@ impl Launch {
         let ((to_chrome, its_input), (from_chrome, its_output)) = (pipe()?, pipe()?);
         let mut command = Command::new(&self.program);
         command.args(profile.prepare()).args(FLAGS).args(proxy_flags);
+        // A service on Linux may have no locale, and Chrome then knows only files whose names are ASCII.
+        command.env_remove("LC_ALL").env("LC_CTYPE", "C.UTF-8");
         if self.headless {
             command.args(["--headless", "--disable-gpu", "--mute-audio"]);
         }

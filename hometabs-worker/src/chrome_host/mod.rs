@@ -6,6 +6,7 @@
 
 mod cdp;
 mod chrome;
+mod files;
 mod holding;
 mod host;
 mod input;

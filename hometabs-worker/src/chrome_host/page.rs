@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hometabs_proto::chrome::{Answer, Fault, Op};
+use hometabs_proto::chrome::{Answer, Fault, FileOp, Op};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -34,12 +34,14 @@ impl Page {
             self.guard(|traffic| traffic.resumed_guard(&self.id));
         }
         match op {
-            Op::Tabs | Op::NewTab | Op::Release { .. } | Op::EndErrand => {
+            Op::Tabs | Op::NewTab | Op::Release { .. } | Op::EndErrand | Op::Files(FileOp::NextDownload { .. }) => {
                 return Err(Fault::Failed { reason: "not an operation on a tab".to_owned() });
             }
             Op::Guard(guard) => self.guard(|_| Some(guard)),
             Op::Close => self.chrome.update(|tabs| tabs.close(&self.id)),
             Op::Navigate { url } => self.unless_blocked(self.navigate(&url)).await.unwrap_or(Ok(()))?,
+            Op::Files(FileOp::Print) => return self.print().await,
+            Op::Files(FileOp::Attach { input, files }) => self.attach(input, files).await?,
             Op::Back => self.back().await?,
             Op::Call { frame, request } => {
                 let answer = self.attend_for(READ_LIMIT, self.call(&frame, &request));
@@ -100,7 +102,11 @@ impl Page {
         self.attend_for(COMMAND_LIMIT, work).await
     }
 
-    async fn attend_for<T>(&self, limit: Duration, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    pub async fn attend_for<T>(
+        &self,
+        limit: Duration,
+        work: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Fault> {
         self.obstacle().map_or(Ok(()), Err)?;
         if self.is_holding() {
             return self.while_held(work).await;

@@ -55,11 +55,7 @@ impl Page {
     async fn frame(&self, path: &[u32]) -> Result<Frame, Fault> {
         let mut frame = Frame { session: self.session.clone(), id: self.id.clone(), document: None };
         for &owner in path {
-            let world = self.world(&frame).await?;
-            let element =
-                self.run(&frame, &world, "(id) => globalThis.hometabs?.element(id)", owner.into(), false).await?;
-            let described = self.ask(&frame, "DOM.describeNode", json!({ "objectId": element["objectId"] })).await?;
-            self.release(&frame);
+            let described = self.describe(&frame, owner).await?;
             let id = text(&described["node"]["frameId"]).to_owned();
             let document = described["node"]["contentDocument"].get("backendNodeId").cloned();
             let own_session = self.read(|owned| owned.frames.get(&id).cloned()).flatten();
@@ -67,6 +63,21 @@ impl Page {
             frame = Frame { session, id, document };
         }
         Ok(frame)
+    }
+
+    /// The session and the node of an element that the page script has numbered.
+    pub async fn node(&self, path: &[u32], id: u32) -> Result<(String, Value), Fault> {
+        let frame = self.frame(path).await?;
+        let node = self.describe(&frame, id).await?["node"]["backendNodeId"].take();
+        Ok((frame.session, node))
+    }
+
+    async fn describe(&self, frame: &Frame, id: u32) -> Result<Value, Fault> {
+        let world = self.world(frame).await?;
+        let element = self.run(frame, &world, "(id) => globalThis.hometabs?.element(id)", id.into(), false).await?;
+        let described = self.ask(frame, "DOM.describeNode", json!({ "objectId": element["objectId"] })).await;
+        self.release(frame);
+        described
     }
 
     /// Asking again for a world of the same name gives the same one, so nothing about it need be remembered.

@@ -42,6 +42,8 @@ pub struct OwnedTab {
     pub opening: bool,
     /// A server has set cookies since they were last saved.
     pub got_cookies: bool,
+    /// The last file chooser: its session, and the event that told of it.
+    pub chooser: Option<(String, Value)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -172,6 +174,7 @@ impl Tabs {
             dragged: None,
             opening: false,
             got_cookies: false,
+            chooser: None,
         });
         commands
     }
@@ -188,7 +191,7 @@ impl Tabs {
         self.traffic = Traffic::default();
     }
 
-    fn notify(&mut self, owner: &str, notice: Notice) {
+    pub fn notify(&mut self, owner: &str, notice: Notice) {
         let notices = self.notices.entry(owner.to_owned()).or_default();
         if notices.len() < MAX_NOTICES {
             notices.push(notice);
@@ -228,9 +231,9 @@ impl Tabs {
                 owned.tab.dialog = Some(Dialog { kind: kind.to_owned(), message: message() });
                 (None, Vec::new())
             }
-            ("Page.fileChooserOpened", _) => (Some(Notice::FileChooser), Vec::new()),
-            ("Page.downloadWillBegin", _) => {
-                (Some(Notice::Download { name: text(&params["suggestedFilename"]).to_owned() }), Vec::new())
+            ("Page.fileChooserOpened", _) => {
+                owned.chooser = Some((session.clone(), params.clone()));
+                (Some(Notice::FileChooser), Vec::new())
             }
             _ => {
                 owned.follow(session, method, params);

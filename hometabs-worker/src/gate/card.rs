@@ -34,6 +34,13 @@ pub fn of_step(deed: &Deed) -> Card {
             card.object = without_card_numbers(question);
             card.values.extend((!reply.is_empty()).then(|| field("Reply", &masked(question, reply))));
         }
+        What::Input(Gesture::Upload(files), scene) => {
+            // The headline is cut short, and every file must show.
+            let names: Vec<_> = files.split('|').collect();
+            card.object = if names.len() == 1 { files.to_owned() } else { format!("{} files", names.len()) };
+            card.values.extend(names.iter().filter(|_| names.len() > 1).map(|name| field("File", name)));
+            card.facts.extend((!scene.name.is_empty()).then(|| field("Into", &scene.name)));
+        }
         What::Input(gesture, scene) => {
             card.object = scene.name.clone();
             match (gesture, deed.link()) {
@@ -205,6 +212,7 @@ pub fn identity(deed: &Deed, card: &Card) -> Option<String> {
     Some(match (deed.what, deed.link()) {
         (What::Move | What::Input(Gesture::Move, _), _) => return None,
         (What::Open { .. }, _) => deed.url.to_string(),
+        (What::Input(Gesture::Upload(files), _), _) => format!("{} {files}", card.site),
         (_, Some(to)) => to.to_string(),
         (What::Input(Gesture::Type(text) | Gesture::Choose(text), scene), _) => {
             format!("{page} {:?}", (&scene.name, text, &scene.facts))

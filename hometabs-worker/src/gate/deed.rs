@@ -39,6 +39,8 @@ pub enum Gesture<'a> {
     /// Sets a list, a box or a slider. The text is the option, if it is known.
     Choose(&'a str),
     Type(&'a str),
+    /// Attaches the files that the text describes, with `|` between them.
+    Upload(&'a str),
     /// Keys that move the focus or the view.
     Move,
 }

@@ -61,6 +61,7 @@ pub fn meaning(deed: &Deed, errand: &Errand) -> Meaning {
         What::Open { linked } => return of_address(deed.url, linked, errand),
         What::Move => return Meaning::Free,
         What::Input(Gesture::Move, _) => return Meaning::Reveal,
+        What::Input(Gesture::Upload(_), _) => return Meaning::Commit { last: false },
         What::Accept { .. } => return Meaning::Commit { last: true },
         What::Input(gesture, scene) => (gesture, scene),
     };

@@ -10,6 +10,7 @@ mod text;
 
 pub use hometabs_proto::media::{Content, Format, Unreadable, Wanted};
 
+pub use self::pdf::is_one as is_pdf;
 pub use self::picture::convert;
 use self::pixels::Kind;
 

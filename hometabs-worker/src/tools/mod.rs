@@ -3,6 +3,7 @@
 mod aside;
 mod chat;
 mod code;
+mod files;
 mod gateway;
 mod hand;
 mod screenshots;
@@ -114,6 +115,11 @@ impl Toolbox {
     /// No approval or grant outlives its errand, here or in the Chrome host.
     pub async fn end_errand(&self) {
         self.gate.close_open();
+        match self.connection().await {
+            Ok(Connection { browser, aside: Some(aside) }) => aside.watched(browser.finish_downloads()).await,
+            Ok(Connection { browser, .. }) => browser.finish_downloads().await,
+            Err(_) => {}
+        }
         let host_remembers = {
             let errand = self.gate.errand();
             !errand.browsing.is_empty() || !errand.denied.is_empty()
@@ -129,6 +135,7 @@ impl Toolbox {
 
     async fn list(&self) -> Vec<Tool> {
         let mut tools = Vec::from(chat::tools());
+        tools.extend(files::tools());
         tools.extend(self.offered.iter().map(gateway::tool));
         let Ok(Connection { aside, .. }) = self.connection().await else { return tools };
         tools.extend(browser::tools());
@@ -145,6 +152,9 @@ impl Toolbox {
             self.gate.end_review();
         }
         if let Some(result) = chat::call(&request, &self.user, &self.steps).await {
+            return result;
+        }
+        if let Some(result) = self.call_on_files(&request).await {
             return result;
         }
         if let Some(offered) = self.offered.iter().find(|offered| offered.name == request.name) {

@@ -120,6 +120,8 @@ export class Browser {
       ? (await chromium.connectOverCDP(this.#options.cdp, { isLocal: true })).contexts()[0]
       : await chromium.launchPersistentContext("", {
           executablePath: this.#options.chromium ?? findChromium(),
+          // On a Mac, names of files are always UTF-8.
+          env: { ...process.env, LC_ALL: "C.UTF-8" },
           handleSIGTERM: false,
           handleSIGHUP: false,
         });

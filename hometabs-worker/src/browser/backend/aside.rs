@@ -2,7 +2,10 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::future::try_join_all;
-use hometabs_proto::chrome::{Answer, Fault, Op};
+use hometabs_proto::{
+    chrome::{Answer, Fault, FileOp, Op},
+    files::{Download, Transfer},
+};
 use rmcp::{
     Peer, RoleClient,
     model::{CallToolRequestParams, CallToolResponse, CallToolResult, JsonObject},
@@ -16,7 +19,8 @@ use crate::browser::{
     render::clip,
 };
 
-const DRIVER: &str = concat!(include_str!("aside_tab.js"), include_str!("aside_driver.js"));
+const DRIVER: &str =
+    concat!(include_str!("aside_tab.js"), include_str!("aside_files.js"), include_str!("aside_driver.js"));
 /// Marks our line among whatever else the repl prints.
 const MARK: &str = "hometabs:";
 /// No answer is near this long.
@@ -28,9 +32,12 @@ pub struct Aside {
 
 /// The repl's output is cut at 16 KB, so an answer comes in parts.
 #[derive(Deserialize)]
-struct Part {
-    text: String,
-    parts: usize,
+pub(super) struct Part {
+    pub text: String,
+    pub parts: usize,
+    /// Of a file's chunk.
+    #[serde(default)]
+    pub sum: u32,
 }
 
 impl Aside {
@@ -38,14 +45,19 @@ impl Aside {
         Self { peer }
     }
 
-    pub async fn run(&self, tab: &str, ops: Vec<Op>) -> Result<Results, Fault> {
+    pub async fn run(&self, tab: &str, mut ops: Vec<Op>) -> Result<Results, Fault> {
+        for op in &mut ops {
+            if let Op::Files(FileOp::Attach { files, .. }) = op {
+                self.write_files(files).await?;
+            }
+        }
         let run = format!("run({})", json!({ "tab": tab, "ops": ops }));
         // The repl's scope is empty at first, and again after half an hour of quiet.
         let (first, output) = match self.ask("globalThis.hometabs", &run).await? {
             (None, _) => self.ask(&installer(), &run).await?,
             answered => answered,
         };
-        let Part { mut text, parts } = first.ok_or_else(|| failed("it printed no answer"))?;
+        let Part { mut text, parts, .. } = first.ok_or_else(|| failed("it printed no answer"))?;
         let rest = (1..parts.min(MAX_PARTS))
             .map(async |index| self.ask("globalThis.hometabs", &format!("part({index})")).await);
         text.extend(try_join_all(rest).await?.into_iter().flat_map(|(part, _)| part).map(|part| part.text));
@@ -57,10 +69,15 @@ impl Aside {
             *result =
                 images.next().map(|image| Answer::Image(image.into())).ok_or_else(|| failed("`display` gave no image"));
         }
+        for result in &mut results {
+            if let Ok(Answer::Download(Some(Download { state: Transfer::Whole(bytes), .. }))) = result {
+                *bytes = self.read_file().await?;
+            }
+        }
         Ok(results)
     }
 
-    async fn ask(&self, driver: &str, call: &str) -> Result<(Option<Part>, CallToolResult), Fault> {
+    pub(super) async fn ask(&self, driver: &str, call: &str) -> Result<(Option<Part>, CallToolResult), Fault> {
         let code = format!("console.log({MARK:?} + JSON.stringify((await {driver}?.{call}) ?? null));");
         let arguments = JsonObject::from_iter([("title".into(), "Hometabs".into()), ("code".into(), code.into())]);
         let output = match self.peer.call_tool_once(CallToolRequestParams::new("repl").with_arguments(arguments)).await

@@ -80,6 +80,7 @@ function driver(scripts) {
     if (op === "Tabs") return listTabs();
     if (op === "NewTab") return newTab();
     if (op.Guard || op.Release) return "Done";
+    if (op.Files?.NextDownload) return asideFiles.next(op.Files.NextDownload);
     const tab = owned.get(id);
     if (!tab) throw new Fault("NoTab");
     owned.delete(id);
@@ -97,6 +98,8 @@ function driver(scripts) {
       await use("display", () => display(image));
       return { Image: [] };
     }
+    if (op.Files === "Print") return asideFiles.print(tab);
+    if (op.Files?.Attach) await asideFiles.attach(tab, op.Files.Attach);
     if (op === "Back") await tab.leave("page.goBack", (options) => page.goBack(options));
     if (op.Navigate) await tab.leave("page.goto", (options) => page.goto(op.Navigate.url, options));
     if (op.Watch) await tab.watch(op.Watch.frame, "start");
@@ -140,5 +143,5 @@ function driver(scripts) {
     return part(0);
   }
 
-  return { run, part };
+  return { run, part, files: asideFiles };
 }

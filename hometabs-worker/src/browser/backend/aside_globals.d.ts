@@ -5,3 +5,6 @@ declare function attachBrowserTab(targetId: string): Promise<any>;
 declare function listBrowserTabs(): Promise<any[]>;
 declare function display(image: unknown): unknown;
 declare function sleep(ms: number): Promise<undefined>;
+declare const fs: Record<"stat" | "readFile" | "writeFile" | "mkdir" | "readdir" | "rm", (...given: any[]) => Promise<any>>;
+declare const Buffer: Record<"from" | "concat", (...given: any[]) => any>;
+declare const pwd: string;

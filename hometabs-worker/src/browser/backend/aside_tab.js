@@ -87,8 +87,16 @@ class AsideTab {
     this.interrupt = () => {};
     /** @param {unknown} notice */
     const note = (notice) => notices.length < MAX_NOTICES && notices.push(notice);
-    page.on("filechooser", () => note("FileChooser"));
-    page.on("download", (/** @type {any} */ file) => note({ Download: { name: file.suggestedFilename() } }));
+    /** The last one that the page has opened. @type {any} */
+    this.chooser = undefined;
+    page.on("filechooser", (/** @type {any} */ chooser) => {
+      this.chooser = chooser;
+      note("FileChooser");
+    });
+    page.on("download", (/** @type {any} */ download) => {
+      asideFiles.follow(download);
+      note("Download");
+    });
     page.on("dialog", (/** @type {any} */ opened) => {
       const [kind, message] = [opened.type(), [...opened.message()].slice(0, 1000).join("")];
       if (kind === "alert") note({ Alert: { message } });
@@ -122,6 +130,12 @@ class AsideTab {
    * @returns {Promise<any>}
    */
   async evaluate(path, script, argument, limit = COMMAND_LIMIT_MS) {
+    const { root, name } = await this.enter(path);
+    return this.attend(name, () => root.evaluate(script, argument), limit);
+  }
+
+  /** Where a frame's locators begin, and what runs a script there. @param {number[]} path */
+  async enter(path) {
     let [scope, root, name] = [this.page, this.page, "page.evaluate"];
     for (const id of path) {
       // Locators take the first match, so the selector is one that only this frame has.
@@ -131,7 +145,7 @@ class AsideTab {
       scope = await use(name, () => scope.frameLocator(selector));
       root = scope.locator(":root");
     }
-    return this.attend(name, () => root.evaluate(script, argument), limit);
+    return { scope, root, name };
   }
 
   /** @param {{frame: number[], request: string}} op */

@@ -1,6 +1,7 @@
 //! The two browsers. Each performs the same few operations, and knows nothing of refs, views or steps.
 
 mod aside;
+mod aside_files;
 mod chrome;
 
 use hometabs_proto::chrome::{Answer, Fault, Op};

@@ -9,6 +9,8 @@ const documentCalls = {
   muzzle,
   unmuzzle,
   landed,
+  savePdfs,
+  fileInput: (request) => fileInput(document.documentElement, request),
   scroll: (request) => scrollPage(undefined, request),
   mask: maskSecrets,
   cover,
@@ -17,7 +19,7 @@ const documentCalls = {
 };
 
 /** @type {Record<string, (element: Element, request: any) => unknown>} */
-const elementCalls = { aim: aimAndSee, follow, outward, setValue, choose, noteClosed, option, holds, isNow, hide, boxes, scroll: scrollPage };
+const elementCalls = { aim: aimAndSee, follow, outward, setValue, choose, noteClosed, option, holds, isNow, hide, boxes, fileInput, scroll: scrollPage };
 
 /** @param {{call: string, element?: {document: string, id: number}}} request */
 async function outcomeOf(request) {

@@ -83,6 +83,12 @@ pub enum Call<'a> {
     IsNow {
         checked: bool,
     },
+    SavePdfs {
+        served: bool,
+    },
+    FileInput {
+        near: bool,
+    },
 }
 
 impl Call<'_> {
@@ -139,6 +145,7 @@ pub struct Reading {
     pub title: String,
     /// The blocks are the document's, not a choice from them.
     pub whole: bool,
+    pub shows_pdf: bool,
     pub blocks: Vec<Block>,
     pub pages: usize,
     pub gone: usize,

@@ -205,6 +205,7 @@ function statesOf(element) {
     multiple: element.hasAttribute("multiple"),
   };
   const held = Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));
+  if (element instanceof HTMLInputElement && element.files && element.accept) held.push(`accepts ${clip(element.accept, 100)}`);
   // The browser's own bubble is no part of the page, and is often the only word on why a form stays put.
   if (isField(element) && element.matches(":user-invalid")) held.push(`invalid: ${element.validationMessage}`);
   else if (element.ariaInvalid === "true") held.push("invalid");

@@ -130,6 +130,7 @@ function read({ scope, text, page }) {
   return {
     title: clip(tidy(document.title), NAME_LIMIT),
     whole,
+    showsPdf: newPdfs().length > 0,
     blocks: pages[page - 1] ?? [],
     pages: pages.length,
     gone: gone.length,

@@ -105,6 +105,10 @@ impl Traffic {
         self.ledgers.get(owner).into_iter().flat_map(Ledger::waiting).map(|waiting| &waiting.held)
     }
 
+    pub fn owner_of(&self, frame: &str) -> Option<&str> {
+        self.senders.of_frame(frame).map(|sender| sender.owner.as_str())
+    }
+
     pub fn holds_navigation(&self, tab: &str) -> bool {
         self.ledgers.values().flat_map(Ledger::waiting).any(|waiting| waiting.tab == tab && waiting.held.navigation)
     }

@@ -137,7 +137,10 @@ impl Handle {
 /// pausing them would slow every page.
 pub fn interception() -> Value {
     let kinds = ["Document", "XHR", "Fetch", "Ping", "CSPViolationReport", "Other"];
-    json!({ "patterns": kinds.map(|kind| json!({ "resourceType": kind })), "handleAuthRequests": true })
+    let mut patterns = Vec::from(kinds.map(|kind| json!({ "resourceType": kind })));
+    // For `files`, which looks for PDFs.
+    patterns.push(json!({ "resourceType": "Document", "requestStage": "Response" }));
+    json!({ "patterns": patterns, "handleAuthRequests": true })
 }
 
 /// Installs `sockets.js` in a worker, or in every document of a tab or a frame.

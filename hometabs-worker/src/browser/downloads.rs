@@ -1,0 +1,156 @@
+//! Hands what the browser downloads, shows as a PDF or prints to the gateway, which keeps it and sends it to the chat.
+
+use std::time::Duration;
+
+use hometabs_proto::{
+    chrome::{Answer, Fault, FileOp, Notice, Op},
+    files::{Download, MAX_OUT, Transfer},
+};
+use serde::Deserialize;
+
+use super::{
+    address,
+    backend::{Backend, unexpected},
+    failure::Failure,
+    page::Call,
+    refs::Place,
+    render::{clip, quoted},
+    session::Session,
+};
+use crate::{gate::secrets::without_card_numbers, media};
+
+/// For a download that we have asked for.
+const BEGIN_LIMIT: Duration = Duration::from_secs(20);
+/// After this the model goes on, and hears of the file with a later call.
+const CALL_LIMIT: Duration = Duration::from_secs(30);
+/// Under the two minutes that Aside gives a call.
+const ERRAND_LIMIT: Duration = Duration::from_secs(100);
+/// At one time. The browsers keep no more waiting.
+const MAX_DOWNLOADS: usize = 100;
+
+#[derive(Default)]
+pub struct Transfers {
+    /// The errand has used the browser.
+    used: bool,
+    downloading: bool,
+    /// Documents that are or show a PDF.
+    pub viewers: Vec<Place>,
+    /// Whether a file chooser has opened, while a step expects one.
+    pub chooser: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Saving {
+    begun: usize,
+    elsewhere: Vec<String>,
+}
+
+impl Transfers {
+    /// Gives back the notices that are news to the model.
+    pub fn hear(&mut self, mut notices: Vec<Notice>) -> Vec<Notice> {
+        self.used = true;
+        self.downloading |= notices.extract_if(.., |notice| *notice == Notice::Download).count() > 0;
+        if let Some(opened) = &mut self.chooser {
+            *opened |= notices.extract_if(.., |notice| *notice == Notice::FileChooser).count() > 0;
+        }
+        notices
+    }
+}
+
+impl Session {
+    /// At the end of each call.
+    pub async fn deliver_downloads(&mut self) {
+        if std::mem::take(&mut self.transfers.downloading) {
+            self.collect_all(CALL_LIMIT, false).await;
+        }
+        for viewer in std::mem::take(&mut self.transfers.viewers) {
+            if let Err(failure) = self.save_shown(&viewer).await {
+                self.notes.push(format!("The page shows a PDF that was not saved: {failure}."));
+            }
+        }
+    }
+
+    /// At the end of an errand, when the model can hear no more and the user is told instead.
+    pub async fn finish_downloads(&mut self) {
+        if std::mem::take(&mut self.transfers).used {
+            self.collect_all(ERRAND_LIMIT, true).await;
+            self.notes.clear();
+        }
+    }
+
+    pub async fn save_as_pdf(&mut self, name: &str) -> Result<(), Failure> {
+        let Answer::Download(Some(printed)) = self.masked(Op::Files(FileOp::Print)).await? else {
+            return Err(unexpected().into());
+        };
+        let title = without_card_numbers(&self.tab()?.title);
+        let stem = [name, &title].into_iter().map(str::trim).find(|stem| !stem.is_empty()).unwrap_or("page");
+        let name = format!("{}.pdf", clip(stem.strip_suffix(".pdf").unwrap_or(stem), 100));
+        self.hand_on(Download { name, ..printed }).await;
+        Ok(())
+    }
+
+    async fn collect_all(&mut self, limit: Duration, last: bool) {
+        for _ in 0..MAX_DOWNLOADS {
+            let download = match self.next_download(Duration::ZERO, limit).await {
+                Ok(Some(download)) => download,
+                Ok(None) => return,
+                Err(fault) => return self.notes.push(format!("A download was not saved. {}.", Failure::from(fault))),
+            };
+            if download.state != Transfer::Running {
+                self.hand_on(download).await;
+                continue;
+            }
+            self.transfers.downloading = !last;
+            let name = quoted(&download.name);
+            self.notes.push(format!("{name} is still downloading. It goes to the user when it is done."));
+            if last {
+                self.hand_on(download).await;
+            }
+            return;
+        }
+    }
+
+    async fn save_shown(&mut self, viewer: &Place) -> Result<(), Failure> {
+        // Chrome has turned each PDF from a server into a download already.
+        let served = matches!(self.backend, Backend::Aside(_));
+        let Saving { begun, elsewhere } = self.ask(viewer, Call::SavePdfs { served }).await?.outcome;
+        let hint = |url: &String| format!("The page shows a PDF. To get it, open {}", address::shown(url));
+        self.notes.extend(elsewhere.iter().map(hint));
+        for _ in 0..begun.min(MAX_DOWNLOADS) {
+            // A site that will not give it again may answer with its sign-in page.
+            let is_pdf = |download: &Download| match &download.state {
+                Transfer::Whole(bytes) => media::is_pdf(bytes),
+                state => *state != Transfer::Failed,
+            };
+            match self.next_download(BEGIN_LIMIT, CALL_LIMIT).await?.filter(is_pdf) {
+                Some(Download { state: Transfer::Running, .. }) => self.collect_all(CALL_LIMIT, false).await,
+                Some(download) => self.hand_on(download).await,
+                None => return Err("the site did not give it a second time. Look for a download link".into()),
+            }
+        }
+        Ok(())
+    }
+
+    async fn next_download(&mut self, to_begin: Duration, to_finish: Duration) -> Result<Option<Download>, Fault> {
+        match self.backend.run_one("", Op::Files(FileOp::NextDownload { to_begin, to_finish })).await? {
+            Answer::Download(download) => Ok(download),
+            _ => Err(unexpected()),
+        }
+    }
+
+    async fn hand_on(&mut self, download: Download) {
+        let (name, state) = (quoted(&download.name), download.state.clone());
+        let kept = match self.gate.user() {
+            Ok(user) => user.hand_file(download, true).await,
+            Err(why) => Err(why.to_owned()),
+        };
+        self.notes.push(match (state, kept) {
+            (Transfer::Whole(_), Ok(kept)) => format!("Saved {}, and sent it to the user.", quoted(&kept)),
+            (Transfer::Whole(_), Err(why)) => format!("{name} did not reach the user: {why}."),
+            (Transfer::TooLarge { size, .. }, _) => {
+                format!("{name} is {size}, over the {MAX_OUT} that you can handle. The user has been told where it is.")
+            }
+            (Transfer::Failed | Transfer::Running, _) => format!("The download of {name} failed."),
+        });
+    }
+}
