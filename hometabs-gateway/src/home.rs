@@ -33,6 +33,11 @@ impl Home {
         self.0.join("control.token")
     }
 
+    /// The user's own personas.
+    pub fn agents(&self) -> PathBuf {
+        self.0.join("agents")
+    }
+
     pub fn plugin(&self) -> PathBuf {
         self.0.join("plugin")
     }

@@ -16,6 +16,8 @@ mod live;
 mod logging;
 pub mod markup;
 mod models;
+mod personas;
+pub mod search;
 mod secrets;
 mod settings;
 mod store;

@@ -27,6 +27,8 @@ pub enum ToWorker {
     },
     /// The user has changed the mode.
     Approval(Approval),
+    /// The running errand is to take no further step, and fail so. If none runs, it means nothing.
+    Halt(Failure),
     /// More of the user's words for the running errand. Answered by `Corrected`, unless the errand ends first.
     Correction {
         prompt: String,
@@ -40,6 +42,27 @@ pub struct Errand {
     pub prompt: String,
     /// In the order sent.
     pub attachments: Vec<Attachment>,
+    pub manner: Manner,
+}
+
+/// What the user has settled for every errand of a chat. The CLI is started anew when it changes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manner {
+    /// Further instructions, or nothing.
+    pub persona: String,
+    /// Each with the number by which it is forgotten.
+    pub memory: Vec<(i64, String)>,
+    pub fast: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    /// Tokens that were not read from the cache.
+    pub input: u32,
+    pub cached: u32,
+    pub output: u32,
+    /// Millionths of a US dollar, at list prices.
+    pub cost: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,6 +105,10 @@ pub enum FromWorker {
     },
     /// The errand's last tool call found the browser's app closed. Sent before the errand's end.
     BrowserClosed,
+    /// Since the last such report.
+    Spent(Spent),
+    /// Fast mode is wanted, and the CLI has none for this model.
+    NoFastMode,
     /// More of what the model is writing. With `anew`, all that came before is void.
     Words {
         text: String,
@@ -108,6 +135,7 @@ pub struct Config {
     pub network_environment: Vec<(String, Secret)>,
     pub choice: Choice,
     pub bookmark: Option<Bookmark>,
+    pub manner: Manner,
     pub max_steps: u32,
     pub approval: Approval,
     /// What is at the other end of the worker's browser descriptor, or why nothing is.
@@ -248,4 +276,5 @@ pub enum Failure {
     Rejected { detail: String },
     StepLimit,
     Api { detail: String },
+    Cap { daily: bool, cents: u32 },
 }

@@ -32,6 +32,7 @@ fn orders() -> Vec<ToWorker> {
         network_environment: vec![("N".into(), Secret("v".into()))],
         choice: Choice { model: "m".into(), effort: Some("e".into()) },
         bookmark: Some(BOOKMARK),
+        manner: Manner { persona: "p".into(), memory: vec![(1, "m".into())], fast: true },
         max_steps: 7,
         approval: Approval::Commits,
         browser: Ok(BrowserKind::Aside),
@@ -52,7 +53,8 @@ fn orders() -> Vec<ToWorker> {
     let attachments = vec![Attachment { name: "é.pdf".into(), kind: Kind::Document, size: Size(300), quoted: true }];
     starts
         .into_iter()
-        .chain([ToWorker::Errand(Errand { prompt: "hé".into(), attachments })])
+        .chain([ToWorker::Errand(Errand { prompt: "hé".into(), attachments, ..Errand::default() })])
+        .chain([ToWorker::Halt(Failure::Cap { daily: true, cents: 1 })])
         .chain(replies)
         .chain(modes)
         .chain([ToWorker::Correction { prompt: "c".into() }])
@@ -112,6 +114,7 @@ fn reports() -> Vec<FromWorker> {
     let outcome =
         |result| FromWorker::Outcome { number: 1, outcome: Outcome { result, detail: detail(), screenshot: None } };
     reports.extend([Performed::Done, Performed::NotDone, Performed::Unknown].map(outcome));
+    reports.extend([FromWorker::Spent(Spent { input: 1, cached: 2, output: 3, cost: 4 }), FromWorker::NoFastMode]);
     reports.push(FromWorker::Withdraw { number: 1 });
     reports.extend([FromWorker::Words { text: "w".into(), anew: true }, FromWorker::Corrected]);
     reports

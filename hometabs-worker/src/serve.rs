@@ -51,6 +51,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
     while let Some(Ok(order)) = orders.next().await {
         if matches!(order, ToWorker::Errand(_)) {
             user.corrections.take();
+            user.set_barred(None);
         }
         match order {
             ToWorker::Errand(errand) => prompts.send(errand).await?,
@@ -58,6 +59,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
             ToWorker::Approval(approval) => user.set_approval(approval),
             ToWorker::Correction { prompt } => user.corrections.add(prompt),
             ToWorker::Hand(order) => user.desk.hear(order),
+            ToWorker::Halt(failure) => user.set_barred(Some(failure)),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
         }
     }

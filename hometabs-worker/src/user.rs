@@ -6,7 +6,7 @@ use hometabs_proto::{
     card::{Approval, Ask, Card, Outcome, Reply, ToolCall},
     files::Download,
     hand::{FromHand, Need},
-    worker::FromWorker,
+    worker::{Failure, FromWorker},
 };
 use tokio::sync::oneshot;
 
@@ -24,6 +24,7 @@ pub struct User {
 
 struct State {
     approval: Approval,
+    barred: Option<Failure>,
     last_number: u32,
     waiting: Option<oneshot::Sender<Reply>>,
 }
@@ -48,7 +49,7 @@ impl Permit {
 
 impl User {
     pub fn new(reporter: Reporter, approval: Approval) -> Self {
-        let state = State { approval, last_number: 0, waiting: None };
+        let state = State { approval, barred: None, last_number: 0, waiting: None };
         Self {
             reporter,
             state: Arc::new(Mutex::new(state)),
@@ -64,6 +65,15 @@ impl User {
 
     pub fn set_approval(&self, approval: Approval) {
         self.state().approval = approval;
+    }
+
+    /// Why the running errand may take no further step.
+    pub fn barred(&self) -> Option<Failure> {
+        self.state().barred.clone()
+    }
+
+    pub fn set_barred(&self, barred: Option<Failure>) {
+        self.state().barred = barred;
     }
 
     pub fn hear(&self, number: u32, reply: Reply) {

@@ -16,7 +16,9 @@ use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 use anyhow::Context;
 use hometabs_proto::{
     card::Approval,
-    worker::{Bookmark, BrowserKind, Choice, Config, Credential, Fence, Job, Offered, Program, Secret, ToWorker},
+    worker::{
+        Bookmark, BrowserKind, Choice, Config, Credential, Fence, Job, Manner, Offered, Program, Secret, ToWorker,
+    },
 };
 use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
@@ -69,11 +71,13 @@ impl Children {
         id: ConversationId,
         bookmark: Option<Bookmark>,
         choice: Choice,
+        manner: Manner,
         approval: Approval,
         job: Option<Job>,
     ) -> Result<(), Event> {
         let cannot = |problem| Event::WorkerLost(Mishap::CannotStart(problem));
         let mut config = self.config(id, bookmark, choice, approval, job).map_err(cannot)?;
+        config.manner = manner;
         if let Some(Job::Check(_)) = config.job {
             without_model(&mut config);
         }
@@ -126,6 +130,7 @@ impl Children {
             network_environment: own.chain(settings.proxy_variables.iter().cloned()).collect(),
             choice,
             bookmark,
+            manner: Manner::default(),
             max_steps: settings.errand_steps,
             approval,
             browser: Err(String::new()),

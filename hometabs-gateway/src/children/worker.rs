@@ -8,7 +8,7 @@ use hometabs_proto::{
     card::{Ask, ToolCall},
     files::Download,
     hand::{FromHand, ToHand},
-    worker::{Config, FromWorker, HEARTBEAT, Model, ToWorker},
+    worker::{Config, FromWorker, HEARTBEAT, Model, Spent, ToWorker},
 };
 use tokio::{net::UnixStream, process::Command, sync::mpsc, time::timeout};
 use tokio_util::{
@@ -36,6 +36,8 @@ pub struct WorkerReport {
 pub enum News {
     Event(Event),
     Models(Vec<Model>),
+    Spent(Spent),
+    NoFastMode,
     Words { text: String, anew: bool },
     Sighted(hometabs_proto::watch::Sighting),
     Tool { number: u32, call: ToolCall },
@@ -177,6 +179,14 @@ async fn listen<Sent: Future<Output = ()>>(
             }
             FromWorker::Ask { number, ask: Ask::File { download, send } } => {
                 report(News::File { number, download, send }).await;
+                continue;
+            }
+            FromWorker::Spent(spent) => {
+                report(News::Spent(spent)).await;
+                continue;
+            }
+            FromWorker::NoFastMode => {
+                report(News::NoFastMode).await;
                 continue;
             }
             FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),

@@ -1,5 +1,7 @@
 //! One conversation: its queue, its running errand and its worker.
 
+use std::collections::BTreeSet;
+
 use hometabs_proto::worker::Failure;
 
 use super::{
@@ -23,6 +25,8 @@ pub struct Conversation {
     /// The request whose files are on their way.
     pub fetching: Option<i64>,
     pub parts: Vec<Part>,
+    /// Requests that the day's cap has stopped. Only a button starts one again, and it may then pass that cap.
+    pub past_cap: BTreeSet<i64>,
     last_message_id: i64,
     shown: Option<Progress>,
     /// The request that was last told to wait for a free worker.
@@ -38,19 +42,31 @@ pub struct Errand {
     step: Option<Step>,
     pub waiting: Option<Waiting>,
     pub released: Option<Released>,
+    pub spent: i64,
+    /// The worker has been told to take no further step.
+    pub halted: bool,
     /// Corrections that the worker has been sent and the model has not read, oldest first.
     pub unread: Vec<Request>,
 }
 
 impl Errand {
     pub(super) fn new(request: Request, now: Millis) -> Self {
-        Self { request, began_at: now, step: None, waiting: None, released: None, unread: Vec::new() }
+        Self {
+            request,
+            began_at: now,
+            step: None,
+            waiting: None,
+            released: None,
+            spent: 0,
+            halted: false,
+            unread: Vec::new(),
+        }
     }
 
     fn deadline(&self, time_limit: Millis) -> (Millis, Mishap) {
         match &self.waiting {
             Some(waiting) => (waiting.since + CARD_LIFE, waiting.prompt.silence()),
-            None => (self.began_at + time_limit, Mishap::TimeLimit),
+            None => (self.began_at + time_limit, Mishap::TimeLimit(time_limit)),
         }
     }
 }
@@ -136,6 +152,7 @@ impl Conversation {
                 self.release_worker(now);
             }
             Event::Failed(failure) => {
+                self.note_failure(&failure);
                 self.cut_off(Mishap::Reported(failure), now);
                 self.release_worker(now);
             }
@@ -199,12 +216,17 @@ impl Conversation {
         self.worker.failed_starts += u32::from(was_starting);
         let gives_up = was_starting && !(crashed && self.worker.failed_starts == 1);
         if gives_up && let Some(request) = self.queue.pop(now) {
-            let card = self.queue.next_id(now);
-            self.say(Notice::NotStarted { card, summary: request.summary.clone(), mishap });
-            self.queue.park(Request { stage: Stage::Offered { card }, ..request }, &mut self.effects);
+            self.offer(request, mishap, now);
         } else {
             self.cut_off(mishap, now);
         }
+    }
+
+    /// Puts a request that has not begun on a card.
+    pub fn offer(&mut self, request: Request, mishap: Mishap, now: Millis) {
+        let card = self.queue.next_id(now);
+        self.say(Notice::NotStarted { card, summary: request.summary.clone(), mishap });
+        self.queue.park(Request { stage: Stage::Offered { card }, ..request }, &mut self.effects);
     }
 
     pub(super) fn release_worker(&mut self, now: Millis) {

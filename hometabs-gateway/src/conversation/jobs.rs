@@ -1,18 +1,12 @@
 //! The conversations of scheduled runs. Each run begins with no history, and no worker is kept between runs.
 
-use super::{ConversationId, Message, Millis, Scheduler, Shape, Thread, chat::Conversation};
+use super::{ConversationId, Message, Millis, Scheduler, Shape, Thread};
 
 impl Message {
     /// A request that nobody has typed, and that so has no message to reply to.
     pub fn untyped(sender: i64, prompt: String, summary: &str, now: Millis) -> Self {
         let summary = summary.chars().take(80).collect();
         Self { id: 0, sender, sent_at: now, prompt, summary, shape: Shape::Ordinary, files: Vec::new() }
-    }
-}
-
-impl Conversation {
-    fn is_busy(&self) -> bool {
-        self.is_running() || self.queue.len() > 0
     }
 }
 

@@ -6,7 +6,9 @@
 //! [`Scheduler::handle`] takes an event and never starts anything. [`Scheduler::advance`] does that, once a whole
 //! round of events is in, so that a later `/stop` in the same backlog cancels what came before it.
 
+mod again;
 mod briefing;
+mod budget;
 mod cards;
 mod chat;
 pub mod code;
@@ -23,6 +25,7 @@ mod vocabulary;
 mod worker;
 
 pub use self::{
+    budget::{Budget, CENT},
     cards::{CARD_LIFE, CardEffect, CardEvent, CardState, Pick, Prompt, action_name},
     chat::Snapshot,
     corrections::Correction,

@@ -179,6 +179,11 @@ impl Queue {
         self.line.iter_mut().chain(&mut self.parked)
     }
 
+    /// The one that was parked last, of those that are `wanted`.
+    pub fn unpark(&mut self, wanted: impl Fn(&Request) -> bool) -> Option<Request> {
+        Some(self.parked.remove(self.parked.iter().rposition(wanted)?))
+    }
+
     /// After a restart or a sleep, what has waited too long needs a button.
     pub fn age(&mut self, now: Millis) {
         for request in self.line.iter_mut().filter(|request| now - request.asked_at > STALE_AFTER) {

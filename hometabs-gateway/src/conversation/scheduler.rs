@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{
-    ConversationId, Effect, Event, Millis, Mishap, Request, STALE_AFTER, Snapshot, Thread,
+    Budget, ConversationId, Effect, Event, Millis, Mishap, Request, STALE_AFTER, Snapshot, Thread,
     chat::{Conversation, Errand},
 };
 
@@ -14,7 +14,8 @@ pub type Effects = Vec<(ConversationId, Effect)>;
 
 pub struct Scheduler {
     pub(super) conversations: BTreeMap<ConversationId, Conversation>,
-    time_limit: Millis,
+    pub time_limit: Millis,
+    pub budget: Budget,
     clock: Millis,
     /// Telegram may hold messages that we have not read, and one of them may be `/stop`.
     pub(super) behind: bool,
@@ -39,12 +40,16 @@ impl Scheduler {
             conversations.iter_mut().filter_map(|(id, chat)| id.job.is_none().then_some(chat)).collect();
         by_use.sort_by_key(|conversation| Reverse(conversation.thread.used_at));
         by_use.into_iter().take(MAX_WORKERS).for_each(|conversation| conversation.worker.wanted = true);
-        Self { conversations, time_limit, clock: now, behind: true, was_away: true }
+        Self { conversations, time_limit, budget: Budget::default(), clock: now, behind: true, was_away: true }
     }
 
     pub fn handle(&mut self, id: ConversationId, event: Event, now: Millis) {
+        self.conversation(id, now).handle(event, now);
+    }
+
+    pub fn conversation(&mut self, id: ConversationId, now: Millis) -> &mut Conversation {
         self.set_clock(now);
-        self.conversations.entry(id).or_default().handle(event, now);
+        self.conversations.entry(id).or_default()
     }
 
     /// A poll has been handled. With `more`, the next one will bring further old messages.
@@ -71,6 +76,7 @@ impl Scheduler {
         self.retire_jobs(now);
         if !self.behind {
             self.conversations.values_mut().for_each(|conversation| conversation.sift(now));
+            self.conversations.values_mut().for_each(|conversation| conversation.keep_to(&self.budget, now));
             if !hold {
                 self.serve_waiting(now);
                 self.warm_up(now);

@@ -181,7 +181,7 @@ pub enum Mishap {
     VersionMismatch,
     /// Worded for the chat, with the remedy.
     CannotStart(String),
-    TimeLimit,
+    TimeLimit(Millis),
     Unanswered,
     NoCode,
     /// A hand-over got neither a move nor Done.
@@ -208,6 +208,8 @@ pub enum Effect {
     StartWorker(Option<Bookmark>),
     /// No event of that worker may be handed in afterwards.
     KillWorker,
+    /// The errand is to take no further step, and fail so.
+    Halt(Failure),
     Run {
         prompt: String,
         attachments: Vec<Attachment>,

@@ -75,6 +75,7 @@ impl Daemon {
     }
 
     pub(super) fn finish_round(&mut self) -> rusqlite::Result<()> {
+        self.turn_day();
         while self.storage_problem.is_none() {
             let effects = self.scheduler.advance(self.choice_is_pending(), now());
             if effects.is_empty() && !self.start_due() {
@@ -112,7 +113,10 @@ impl Daemon {
         for (id, effect) in effects {
             let Some(effect) = self.follow_run(id, effect) else { continue };
             match effect {
-                Effect::SaveRequest(request) => self.round.writes.push(Write::Request(id, request)),
+                Effect::SaveRequest(request) => {
+                    self.record_waiting(id, &request);
+                    self.round.writes.push(Write::Request(id, request));
+                }
                 Effect::ForgetRequest { id: request } => self.round.writes.push(Write::ForgetRequest(id, request)),
                 Effect::SaveThread(thread) => self.round.writes.push(Write::Thread(id, thread)),
                 Effect::Say(notice) => self.say(id, wording::notice(notice, &self.settings)),
@@ -123,14 +127,19 @@ impl Daemon {
                         .for_each(|part| self.enqueue(part));
                 }
                 Effect::StartWorker(bookmark) => {
+                    let manner = self.manner(id);
                     let approval = crate::approval::in_force(self.approval, id);
-                    let started = self.children.start(id, bookmark, self.models.choice(), approval, self.job_of(id));
+                    let started =
+                        self.children.start(id, bookmark, self.models.choice(), manner, approval, self.job_of(id));
                     failed_starts.extend(started.err().map(|event| (id, event)));
                 }
+                Effect::Halt(failure) => self.children.tell(id, ToWorker::Halt(failure)),
                 Effect::KillWorker => self.children.kill(id),
                 Effect::Run { prompt, attachments } => {
                     let prompt = format!("{}\n\n{prompt}", crate::clock::for_model(&self.local(id)));
-                    self.round.acts.push(Act::Run(id, Errand { prompt, attachments }))
+                    self.record_errand(id);
+                    let manner = self.manner(id);
+                    self.round.acts.push(Act::Run(id, Errand { prompt, attachments, manner }))
                 }
                 Effect::Fetch(fetch) => self.fetch(id, fetch),
                 Effect::Correct { prompt } => self.round.acts.push(Act::Tell(id, ToWorker::Correction { prompt })),

@@ -18,15 +18,22 @@ impl Daemon {
         match list {
             List::Receipts => self.receipts_page(id, words, skip),
             List::Agenda(sort) => Ok(self.agenda_page(id, sort, skip)),
+            List::Memory => self.memory_page(id, skip),
+            List::Notes => self.notes_page(id, words, skip),
+            List::History => self.history_page(id, skip),
+            List::Personas => Ok(self.personas_page(id, skip)),
         }
     }
 
     /// Gives the toast, or `None` if the item is gone. `item` and `verb` come from outside: check whose item it is.
     fn on_item(&mut self, id: ConversationId, list: List, item: i64, verb: &str, tap: &Tap) -> Option<&'static str> {
-        tracing::debug!(chat = %id, user = tap.user, item, verb, "pressed in {list:?}");
         match list {
             List::Receipts => self.show_receipt(id, item),
             List::Agenda(_) => self.on_entry(id, item, verb, tap.user),
+            List::Memory => self.on_memory_pressed(id, item),
+            List::Notes => self.show_note(id, item),
+            List::History => self.on_history_pressed(id, item, verb, tap.user),
+            List::Personas => self.on_persona_pressed(id, item),
         }
     }
 

@@ -4,6 +4,7 @@
 //! start errands and send messages. Killing a worker alone never waits for the commit.
 
 mod agenda;
+mod assistant;
 mod cards;
 mod commands;
 mod control;
@@ -66,6 +67,7 @@ struct Daemon {
     fetched_models: mpsc::Sender<anyhow::Result<Vec<Model>>>,
     deferred: Vec<Deferred>,
     approval: Approval,
+    assistant: assistant::Assistant,
     /// When the user was last asked whether to turn approvals off.
     off_asked_at: Option<Millis>,
     hands: hand::Hands,
@@ -114,6 +116,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         models: commands::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
         hands: hand::Hands::restore(&store)?,
+        assistant: assistant::Assistant::default(),
         off_asked_at: None,
         round: Round { mail: store.outbox_counts()?.into_iter().map(|(chat, _)| chat).collect(), ..Round::default() },
         settings,
@@ -126,6 +129,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         started: Instant::now(),
         inbox_pruned_at: None,
     };
+    daemon.restore_assistant()?;
     tracing::info!("approval mode: {}", approval::name(daemon.approval));
     for (id, left_open) in daemon.store.open_cards()? {
         daemon.handle(id, Event::Card(left_open));
@@ -191,6 +195,8 @@ impl Daemon {
             News::Models(list) => self.on_cli_models(list),
             News::Words { text, anew } => self.on_words(report.id, &text, anew),
             News::File { number, download, send } => self.on_file(report.id, number, download, send),
+            News::Spent(spent) => self.on_spent(report.id, spent),
+            News::NoFastMode => self.on_no_fast_mode(report.id),
             News::Tool { number, call } => self.on_tool(report.id, number, call),
             News::Event(event) => {
                 match &event {

@@ -63,6 +63,27 @@ const TOOLS: &[Tool] = &[
         properties: r#"{"do":{"enum":["list","delete","pause","resume","timezone"]},"id":{"type":"integer"},"zone":{"type":"string"}}"#,
         run: Daemon::agenda_tool,
     },
+    Tool {
+        name: "memory",
+        doing: "Changing my memory",
+        description: "Remembers a short fact for all later conversations, when the user asks, or forgets one by number.",
+        properties: r#"{"remember":{"type":"string"},"forget":{"type":"integer"}}"#,
+        run: Daemon::memory_tool,
+    },
+    Tool {
+        name: "notes",
+        doing: "Using your notes",
+        description: "Adds a note for the user, or lists the latest. words narrows the list.",
+        properties: r#"{"add":{"type":"string"},"words":{"type":"string"}}"#,
+        run: Daemon::notes_tool,
+    },
+    Tool {
+        name: "usage",
+        doing: "Looking at the spending",
+        description: "Your cost by day, and its caps. Only the user's /budget changes them.",
+        properties: "{}",
+        run: Daemon::usage_tool,
+    },
 ];
 
 /// `Text`, `Refused`, or `Confirm` with a card, after whose approval the same call comes again.

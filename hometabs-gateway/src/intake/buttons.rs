@@ -23,6 +23,8 @@ pub enum Press {
     List(ListPress),
     Entry(i64, String),
     Hand { card: i64, words: String },
+    DeleteNotes { first: i64, last: i64 },
+    KeepNotes,
 }
 
 pub fn data(press: &Press) -> String {
@@ -40,6 +42,8 @@ pub fn data(press: &Press) -> String {
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
         Press::Entry(entry, verb) => format!("entry:{entry}:{verb}"),
+        Press::DeleteNotes { first, last } => format!("delete-notes:{first}:{last}"),
+        Press::KeepNotes => "keep-notes:".to_owned(),
         Press::List(press) => format!("list:{}", press.data()),
         Press::Choose(Setting::Model, model) => format!("model:{model}"),
         Press::Choose(Setting::Effort, effort) => format!("effort:{effort}"),
@@ -83,6 +87,11 @@ pub fn parse(data: &str) -> Option<Press> {
         "entry" => {
             value.split_once(':').and_then(|(id, verb)| Some(Press::Entry(id.parse().ok()?, verb.to_owned())))?
         }
+        "delete-notes" => {
+            let (first, last) = value.split_once(':')?;
+            Press::DeleteNotes { first: first.parse().ok()?, last: last.parse().ok()? }
+        }
+        "keep-notes" => Press::KeepNotes,
         "list" => Press::List(ListPress::parse(value)?),
         "model" => Press::Choose(Setting::Model, value.to_owned()),
         "effort" => Press::Choose(Setting::Effort, value.to_owned()),

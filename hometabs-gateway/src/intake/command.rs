@@ -3,6 +3,7 @@
 use hometabs_proto::hand::Wish;
 use teloxide::types::BotCommand;
 
+use super::assistant::Order;
 use crate::agenda::Sort;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +21,7 @@ pub enum Command {
     CancelReminder(String),
     Timezone(String),
     Agenda(Sort),
+    Assistant(Order, String),
     /// Every command, or the form of the one that is named.
     List(String),
     /// The command of this name lacks its argument.
@@ -89,6 +91,24 @@ pub const COMMANDS: &[Row] = &[
     row("schedules", "Pause, run or delete schedules", |_| Command::Agenda(Sort::Schedule)).in_menu(),
     row("watchers", "List the pages that I watch", |_| Command::Agenda(Sort::Watcher)),
     row("timezone", "Show or change the time zone", Command::Timezone).takes("[zone|auto]", "Europe/Berlin"),
+    row("remember", "Keep a fact in mind for good", |fact| Command::Assistant(Order::Remember, fact))
+        .takes("<fact>", "I prefer window seats"),
+    row("memory", "List what I keep in mind", |rest| Command::Assistant(Order::Memory, rest)).in_menu(),
+    row("forget", "Forget a fact from /memory", |numbers| Command::Assistant(Order::Forget, numbers)).takes("<n>", "2"),
+    row("note", "Save a note", |text| Command::Assistant(Order::Note, text)).takes("<text>", "Gas meter: 4711"),
+    row("notes", "List your notes", |words| Command::Assistant(Order::Notes, words)),
+    row("search", "Search your notes", |words| Command::Assistant(Order::Notes, words)).takes("<words>", "gas meter"),
+    row("clearnotes", "Delete all notes", |rest| Command::Assistant(Order::ClearNotes, rest)),
+    row("usage", "Show what I have spent", |rest| Command::Assistant(Order::Usage, rest)).in_menu(),
+    row("budget", "Show or change the caps on spending", |caps| Command::Assistant(Order::Budget, caps))
+        .takes("[errand|day <dollars>|off]", "day 10"),
+    row("retry", "Run the last request again", |rest| Command::Assistant(Order::Retry, rest)),
+    row("continue", "Go on with the last request", |rest| Command::Assistant(Order::Continue, rest)),
+    row("history", "List earlier requests, and run one", |rest| Command::Assistant(Order::History, rest)),
+    row("agent", "Choose a persona", |name| Command::Assistant(Order::Agent, name)).takes("[name]", "researcher"),
+    row("fast", "Turn fast mode on or off", |on| Command::Assistant(Order::Fast, on)).takes("[on|off]", "on"),
+    row("timeout", "Show or change an errand's time limit", |time| Command::Assistant(Order::Timeout, time))
+        .takes("[seconds]", "900"),
     row("commands", "List every command", Command::List).takes("[command]", "model").in_menu(),
     row("help", "Show what I can do", |name| if name.is_empty() { Command::Help } else { Command::List(name) })
         .takes("[command]", "model")

@@ -6,6 +6,10 @@ use crate::agenda::Sort;
 pub enum List {
     Receipts,
     Agenda(Sort),
+    Memory,
+    Notes,
+    History,
+    Personas,
 }
 
 /// As they are written in buttons.
@@ -15,6 +19,10 @@ const NAMES: &[(List, &str)] = &[
     (List::Agenda(Sort::Reminder), "reminders"),
     (List::Agenda(Sort::Schedule), "schedules"),
     (List::Agenda(Sort::Watcher), "watchers"),
+    (List::Memory, "memory"),
+    (List::Notes, "notes"),
+    (List::History, "history"),
+    (List::Personas, "personas"),
 ];
 
 /// One page of a list.

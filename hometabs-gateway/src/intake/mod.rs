@@ -2,6 +2,7 @@
 //!
 //! Updates are read as loose JSON, so that a field or an entity type newer than this code changes nothing.
 
+pub mod assistant;
 mod attachments;
 pub mod buttons;
 pub mod command;

@@ -40,7 +40,7 @@ CREATE TABLE receipts (
     intent      TEXT,
     outcome     TEXT    NOT NULL DEFAULT 'unknown' CHECK (outcome IN ('unknown', 'done', 'not_done')),
     detail      TEXT    NOT NULL DEFAULT '',
-    -- All of its words in lower case, since SQLite folds ASCII only.
+    -- All of its words, as search.rs folds them.
     words       TEXT    NOT NULL,
     UNIQUE (chat, topic, card)
 ) STRICT;

@@ -1,12 +1,13 @@
 //! The journal of approved actions, and the receipts that are read from it.
 
 use hometabs_proto::card::{Card, Field, Outcome, Performed};
-use rusqlite::{Connection, Result, Row, params};
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use serde::Serialize;
 
-use super::{Store, topic_column, write::run};
+use super::{Store, index, topic_column, write::run};
 use crate::{
     conversation::{ConversationId, Millis, action_name},
+    search,
     telegram::outgoing::File,
 };
 
@@ -36,11 +37,7 @@ fn as_timestamp<S: serde::Serializer>(at: &Millis, serializer: S) -> std::result
 impl Store {
     /// Newest first. Each of `words` must be somewhere in a receipt, in any letter case.
     pub fn receipts(&self, chat: Option<i64>, words: &str, skip: u32, limit: u32) -> Result<Vec<Receipt>> {
-        let words = serde_json::json!(words.to_lowercase().split_whitespace().collect::<Vec<_>>()).to_string();
-        let sql = "SELECT * FROM receipts WHERE (?1 IS NULL OR chat = ?1)
-                   AND NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(words, value) = 0)
-                   ORDER BY id DESC LIMIT ?3 OFFSET ?4";
-        self.all(sql, params![chat, words, limit, skip], receipt)
+        self.search("receipts", chat, words, (skip, limit), receipt)
     }
 
     pub fn receipt(&self, chat: i64, id: i64) -> Result<Option<Receipt>> {
@@ -69,8 +66,9 @@ pub fn approve(db: &Connection, id: ConversationId, card: i64, user: i64, at: Mi
         db,
         "INSERT INTO receipts (chat, topic, card, user, approved_at, site, verb, object, facts, fields, code, intent, words)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![id.chat, topic_column(id), card, user, at, site, verb, object, pairs(facts), pairs(values), code, intent, words.join("\n").to_lowercase()],
+        params![id.chat, topic_column(id), card, user, at, site, verb, object, pairs(facts), pairs(values), code, intent, search::fold(&words.join("\n"))],
     )?;
+    reindex(db, id, card)?;
     screenshot.iter().try_for_each(|picture| add_picture(db, id, card, &File::picture("before", picture)))
 }
 
@@ -83,9 +81,16 @@ pub fn record(db: &Connection, id: ConversationId, card: i64, outcome: &Outcome)
     run(
         db,
         "UPDATE receipts SET outcome = ?, detail = ?, words = words || char(10) || ? WHERE (chat, topic, card) = (?, ?, ?)",
-        params![result, outcome.detail, outcome.detail.to_lowercase(), id.chat, topic_column(id), card],
+        params![result, outcome.detail, search::fold(&outcome.detail), id.chat, topic_column(id), card],
     )?;
+    reindex(db, id, card)?;
     outcome.screenshot.iter().try_for_each(|picture| add_picture(db, id, card, &File::picture("after", picture)))
+}
+
+fn reindex(db: &Connection, id: ConversationId, card: i64) -> Result<()> {
+    let mut find = db.prepare_cached("SELECT id, words FROM receipts WHERE (chat, topic, card) = (?, ?, ?)")?;
+    let found = find.query_row([id.chat, topic_column(id), card], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)));
+    found.optional()?.map_or(Ok(()), |(receipt, words)| index::update(db, "receipts", receipt, id.chat, &words))
 }
 
 fn add_picture(db: &Connection, id: ConversationId, card: i64, file: &File) -> Result<()> {

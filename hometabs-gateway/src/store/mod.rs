@@ -1,8 +1,10 @@
 //! The SQLite database. The gateway alone writes it, one transaction for each round of events.
 
 mod agenda;
+pub mod assistant;
 mod files;
 mod hand;
+mod index;
 mod journal;
 mod read;
 mod write;
@@ -40,6 +42,10 @@ pub enum Preference {
     Verbosity,
     ModelsFetchedAt,
     Browser,
+    ErrandCap,
+    DayCap,
+    Fast,
+    Timeout,
 }
 
 impl Preference {
@@ -51,6 +57,10 @@ impl Preference {
             Self::Verbosity => "verbosity",
             Self::ModelsFetchedAt => "models_fetched_at",
             Self::Browser => "browser",
+            Self::ErrandCap => "errand_cap",
+            Self::DayCap => "day_cap",
+            Self::Fast => "fast",
+            Self::Timeout => "timeout",
         }
     }
 }

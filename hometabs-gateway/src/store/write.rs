@@ -6,7 +6,7 @@ use hometabs_proto::{
 };
 use rusqlite::{Connection, Params, params};
 
-use super::{Preference, Store, journal, topic_column};
+use super::{Preference, Store, assistant, journal, topic_column};
 use crate::{
     conversation::{ConversationId, MINUTE, Millis, Request, Stage, Thread},
     telegram::outgoing::{Body, Outgoing, Text},
@@ -31,6 +31,7 @@ pub enum Write {
     MarkCard { id: ConversationId, card: i64, footer: Text, closed: bool },
     Approve { id: ConversationId, card: i64, user: i64, at: Millis, action: Box<Card> },
     Record { id: ConversationId, card: i64, outcome: Outcome },
+    Assistant(assistant::Change),
     Search { chat: i64, words: String },
     Agenda(super::AgendaWrite),
     Ear(ConversationId, Option<crate::intake::ear::Ear>),
@@ -115,6 +116,7 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
         }
         Write::Approve { id, card, user, at, action } => journal::approve(db, *id, *card, *user, *at, action),
         Write::Record { id, card, outcome } => journal::record(db, *id, *card, outcome),
+        Write::Assistant(change) => assistant::apply(db, change),
         Write::Search { chat, words } => {
             run(db, "INSERT OR IGNORE INTO searches VALUES (NULL, ?, ?)", params![chat, words])?;
             run(db, "DELETE FROM searches WHERE id <= (SELECT max(id) FROM searches) - ?", [SEARCHES_KEPT])

@@ -4,7 +4,7 @@ use hometabs_proto::worker::{Credential, Failure};
 use jiff::{Timestamp, tz::TimeZone};
 
 use crate::{
-    conversation::{CARD_LIFE, MINUTE, Mishap},
+    conversation::{CARD_LIFE, MINUTE, Mishap, SECOND},
     settings::Settings,
 };
 
@@ -21,7 +21,7 @@ pub fn explain(mishap: &Mishap, settings: &Settings) -> String {
             "I am only partly updated: my worker speaks another protocol version. Reinstall and restart me.".to_owned()
         }
         Mishap::CannotStart(problem) => problem.clone(),
-        Mishap::TimeLimit => match settings.errand_seconds {
+        Mishap::TimeLimit(limit) => match limit / SECOND {
             seconds if seconds % 60 == 0 => format!("I reached the time limit for one errand ({} min).", seconds / 60),
             seconds => format!("I reached the time limit for one errand ({seconds} s)."),
         },
@@ -107,6 +107,7 @@ fn explain_failure(failure: &Failure, settings: &Settings) -> String {
         Failure::TooLong => "This is too long for Claude to read. Ask for less at a time.".to_owned(),
         Failure::Rejected { detail } => format!("Anthropic rejected the request: {}", brief(detail)),
         Failure::StepLimit => format!("I reached the step limit for one errand ({} steps).", settings.errand_steps),
+        Failure::Cap { daily, cents } => super::spending::reached(*daily, *cents),
         Failure::Api { detail } => format!("The request to Claude failed: {}", brief(detail)),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod agenda;
 pub mod approval;
+pub mod assistant;
 pub mod cards;
 pub mod choices;
 pub mod files;
@@ -11,6 +12,7 @@ pub mod lists;
 pub mod live;
 pub mod mishaps;
 pub mod receipts;
+pub mod spending;
 
 use hometabs_proto::worker::{BrowserKind, Repair};
 

@@ -73,5 +73,5 @@ pub fn for_model(found: &[Receipt]) -> String {
     if found.is_empty() {
         return "No receipt matches. Only actions that the user approved in this chat have one.".to_owned();
     }
-    found.iter().map(|receipt| whole(receipt).plain).collect::<Vec<_>>().join("\n\n")
+    found.iter().map(|receipt| super::assistant::quoted(&whole(receipt).plain)).collect::<Vec<_>>().join("\n\n")
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::process::Command;
 use uuid::Uuid;
 
-use super::wire::SERVER;
+use super::{manner, wire::SERVER};
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const INSTRUCTIONS_FILE: &str = "instructions.md";
@@ -54,7 +54,10 @@ const VARIABLES: &[(&str, &str)] = &[
 pub fn prepare_folder(config: &Config) -> io::Result<()> {
     fs::create_dir_all(config.folder.join(CONFIG_DIR))?;
     fs::create_dir_all(config.folder.join(TEMP_DIR))?;
-    fs::write(config.folder.join(INSTRUCTIONS_FILE), [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n"))
+    fs::write(
+        config.folder.join(INSTRUCTIONS_FILE),
+        [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n") + &manner::instructions(&config.manner),
+    )
 }
 
 /// A schedule's runs would otherwise leave one each, for ever.
@@ -100,6 +103,7 @@ pub fn conversation(config: &Config, bookmark: &Bookmark) -> Command {
         // The worker counts steps itself. This bounds a CLI that has lost its worker.
         .arg(format!("--max-turns={}", config.max_steps + 2))
         .arg(format!("--model={}", config.choice.model))
+        .args(config.manner.fast.then_some(r#"--settings={"fastMode":true}"#))
         .args(config.choice.effort.iter().map(|effort| format!("--effort={effort}")))
         .envs(config.network_environment.iter().map(|(name, value)| (name, &value.0)))
         .stdin(Stdio::piped())

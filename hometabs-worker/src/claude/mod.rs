@@ -2,6 +2,8 @@
 
 mod bridge;
 mod launch;
+mod manner;
+mod meter;
 mod version;
 pub mod wire;
 
@@ -23,6 +25,7 @@ use tokio_util::{
 
 use self::{
     bridge::Bridge,
+    meter::Meter,
     wire::{Line, McpMessage},
 };
 pub use self::{
@@ -47,6 +50,9 @@ pub struct Claude {
     bridge: Bridge,
     lines: u32,
     pub models: Vec<Model>,
+    /// Fast mode is on.
+    pub fast: bool,
+    pub meter: Meter,
     _writer: AbortOnDropHandle<()>,
 }
 
@@ -83,6 +89,8 @@ impl Claude {
             input,
             lines: 0,
             models: Vec::new(),
+            fast: false,
+            meter: Meter::default(),
             _writer: AbortOnDropHandle::new(tokio::spawn(write_lines(stdin, queue))),
         })
     }
@@ -90,8 +98,9 @@ impl Claude {
     async fn greeting(&mut self) -> Result<(), StartError> {
         loop {
             match self.read().await.map_err(StartError::Other)? {
-                Line::Initialized { version, models } => {
-                    self.models = models;
+                Line::Initialized { version, models, fast } => {
+                    (self.models, self.fast) = (models, fast);
+                    self.write(wire::cost());
                     return version::check(version.as_deref().unwrap_or("unknown")).map_err(StartError::Other);
                 }
                 Line::Result(_) => return Err(StartError::Resume),
@@ -156,6 +165,10 @@ impl Claude {
             self.lines += u32::from(!matches!(line, Line::Fragment(_)));
             if self.lines > MAX_LINES {
                 return Err(Failure::CliGarbled);
+            }
+            self.meter.hear(&line);
+            if matches!(line, Line::ToolCall(_) | Line::ToolResults { .. }) {
+                self.write(wire::cost());
             }
             match line {
                 Line::Mcp(message) => self.bridge.deliver(message),

@@ -4,10 +4,13 @@ use hometabs_proto::worker::Model;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::meter::{self, Figures};
+
 /// The name of our MCP server. The model sees its tools as `mcp__hometabs__<tool>`.
 pub const SERVER: &str = "hometabs";
 
 const INITIALIZE: &str = "initialize";
+const COST: &str = "cost-";
 /// The API also caps the number of images in a request, so even a tiny one counts for this many bytes.
 const LEAST_IMAGE_WEIGHT: u64 = 250_000;
 
@@ -16,6 +19,7 @@ pub enum Line {
     Initialized {
         version: Option<String>,
         models: Vec<Model>,
+        fast: bool,
     },
     TurnOpened {
         tools: Vec<String>,
@@ -23,6 +27,8 @@ pub enum Line {
     Assistant {
         uuid: Option<Uuid>,
         blocks: Vec<Block>,
+        /// With the id of the whole message.
+        usage: (String, Figures),
     },
     /// A piece of a block that is being written, with its text if it is one of text.
     Fragment(Option<String>),
@@ -52,6 +58,8 @@ pub enum Line {
         resets_at: Option<i64>,
     },
     Compacted,
+    /// All that the session has cost, in millionths of a dollar.
+    Cost(u64),
     Result(TurnResult),
     Other,
     Garbage,
@@ -75,6 +83,8 @@ pub struct TurnResult {
     pub reason: String,
     pub status: Option<u64>,
     pub text: String,
+    pub spent: Figures,
+    pub total_cost: u64,
 }
 
 pub fn parse(text: &str) -> Line {
@@ -87,7 +97,14 @@ pub fn parse(text: &str) -> Line {
         ("control_response", _) if line["response"]["request_id"] == INITIALIZE => {
             let greeting = &line["response"]["response"];
             let version = greeting["claude_code_version"].as_str().map(str::to_owned);
-            Line::Initialized { version, models: models(&greeting["models"]) }
+            Line::Initialized {
+                version,
+                models: models(&greeting["models"]),
+                fast: greeting["fast_mode_state"] != "off",
+            }
+        }
+        ("control_response", _) if str_of(&line["response"]["request_id"]).starts_with(COST) => {
+            meter::total_in(str_of(&line["response"]["response"]["text"])).map_or(Line::Other, Line::Cost)
         }
         ("system", "init") => Line::TurnOpened { tools: strings(&line["tools"]) },
         ("system", "api_retry") => Line::Retrying {
@@ -103,6 +120,7 @@ pub fn parse(text: &str) -> Line {
         ("assistant", _) => Line::Assistant {
             uuid: str_of(&line["uuid"]).parse().ok(),
             blocks: items(&line["message"]["content"]).filter_map(block).collect(),
+            usage: (str_of(&line["message"]["id"]).to_owned(), meter::of_message(&line["message"]["usage"])),
         },
         ("stream_event", _) => Line::Fragment(line["event"]["delta"]["text"].as_str().map(str::to_owned)),
         ("user", _) => Line::ToolResults {
@@ -114,6 +132,8 @@ pub fn parse(text: &str) -> Line {
             is_error: line["is_error"] == true || subtype != "success",
             reason: str_of(&line["terminal_reason"]).to_owned(),
             status: line["api_error_status"].as_u64(),
+            spent: meter::of_turn(&line["model_usage_since_last_result"]),
+            total_cost: meter::millionths(line["total_cost_usd"].as_f64()),
             text: line["result"].as_str().map_or_else(|| strings(&line["errors"]).join("\n"), str::to_owned),
         }),
         _ => Line::Other,
@@ -181,6 +201,11 @@ pub fn initialize(skills: &[String]) -> Value {
 
 pub fn interrupt() -> Value {
     control(&Uuid::new_v4().to_string(), json!({"subtype": "interrupt", "cancel_queued": true}))
+}
+
+/// `get_usage` would give figures instead of words, but with a subscription it also asks Anthropic for its limits.
+pub fn cost() -> Value {
+    control(&format!("{COST}{}", Uuid::new_v4()), json!({"subtype": "get_session_cost"}))
 }
 
 /// A question that is cheap to answer at any time.

@@ -9,7 +9,7 @@ mod words;
 
 use std::sync::Arc;
 
-use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Job, Model, Repair};
+use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Job, Manner, Model, Repair};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 use uuid::Uuid;
@@ -50,6 +50,7 @@ impl Runner {
         }
         let wanted = config.bookmark.unwrap_or_else(|| healing::empty(Uuid::new_v4()));
         let (claude, bookmark) = launch(&config, wanted, &toolbox).await?;
+        toolbox.gate.errand().resumed = bookmark.weight > 0;
         let lost_history = bookmark != wanted && wanted.last_good.is_some();
         Ok(Self {
             config,
@@ -72,7 +73,8 @@ impl Runner {
     }
 
     /// Gives the errand's last report, or the failure that ends the worker.
-    pub async fn run(&mut self, Errand { prompt, attachments }: Errand) -> Result<FromWorker, Failure> {
+    pub async fn run(&mut self, Errand { prompt, attachments, manner }: Errand) -> Result<FromWorker, Failure> {
+        self.adopt(manner).await?;
         self.steps_left = self.config.max_steps;
         self.toolbox.steps.reset();
         self.corrected_by.clear();
@@ -80,6 +82,7 @@ impl Runner {
         if let Some(Job::Run { sites }) = &self.config.job {
             self.toolbox.gate.errand().grant_browsing(sites);
         }
+        self.toolbox.gate.errand().recall(self.config.manner.memory.iter().map(|(_, fact)| fact.as_str()));
         if !attachments.is_empty() {
             self.toolbox.gate.errand().read_elsewhere();
         }
@@ -103,6 +106,22 @@ impl Runner {
             Ending::Failed(failure) | Ending::Rejected(failure) => Ok(FromWorker::Failed(failure)),
             Ending::Heavy | Ending::Corrected => Ok(FromWorker::Failed(Failure::TooLong)),
         }
+    }
+
+    /// The CLI reads its instructions as it starts. The worker stays, and with it the conversation's tabs.
+    async fn adopt(&mut self, manner: Manner) -> Result<(), Failure> {
+        if manner != self.config.manner {
+            self.config.manner = manner;
+            self.claude.end().await;
+            let (claude, bookmark) = launch(&self.config, self.bookmark, &self.toolbox).await?;
+            self.lost_history |= bookmark != self.bookmark && self.bookmark.last_good.is_some();
+            self.claude = claude;
+            self.mark(bookmark);
+        }
+        if self.config.manner.fast && !self.claude.fast {
+            self.reporter.send(FromWorker::NoFastMode);
+        }
+        Ok(())
     }
 
     async fn converse_and_heal(&mut self, prompt: &str) -> Result<Ending, Failure> {
@@ -157,19 +176,21 @@ impl Runner {
         self.claude.begin_turn(message);
         loop {
             let action = tokio::select! {
-                biased;
-                () = self.toolbox.corrections.arrived(), if is_errand && !turn.corrected => turn.correct(),
-                line = self.claude.next() => {
-                    let line = line?;
-                    words.follow(&line, began.elapsed()).into_iter().for_each(|report| self.reporter.send(report));
-                    turn.handle(line, began.elapsed())
-                }
-                () = sleep_until(began + words.due.unwrap_or_default()), if is_errand && words.due.is_some() => {
-                    self.reporter.send(words.report());
-                    continue;
-                }
-            };
+                            biased;
+                            () = self.toolbox.corrections.arrived(), if is_errand && !turn.corrected => turn.correct(),
+                            line = self.claude.next() => {
+                                let line = line?;
+                                words.follow(&line, began.elapsed()).into_iter().for_each(|report| self.reporter.send(report));
+                                turn.barred = self.toolbox.barred();
+            turn.handle(line, began.elapsed())
+                            }
+                            () = sleep_until(began + words.due.unwrap_or_default()), if is_errand && words.due.is_some() => {
+                                self.reporter.send(words.report());
+                                continue;
+                            }
+                        };
             self.steps_left = turn.steps_left;
+            self.claude.meter.take().into_iter().for_each(|spent| self.reporter.send(FromWorker::Spent(spent)));
             // Nothing before a compaction can be rewound to.
             let last_good = self.bookmark.last_good.filter(|_| !turn.compacted);
             self.mark(Bookmark { weight: turn.weight, last_good, rewind: false, ..self.bookmark });

@@ -22,6 +22,8 @@ pub struct Turn {
     pub weight: u64,
     pub may_pause: bool,
     pub compacted: bool,
+    /// Why the gateway allows no further step.
+    pub barred: Option<Failure>,
     /// The user has corrected the errand, and the model has yet to read that.
     pub corrected: bool,
     /// Tool calls that the model has made, and that have no result yet.
@@ -74,7 +76,7 @@ impl Turn {
     pub fn handle(&mut self, line: Line, elapsed: Duration) -> Action {
         match line {
             Line::TurnOpened { tools } => self.open(tools),
-            Line::Assistant { uuid, blocks } => {
+            Line::Assistant { uuid, blocks, .. } => {
                 self.failing = None;
                 self.last_message = uuid.or(self.last_message);
                 self.note(blocks)
@@ -110,7 +112,9 @@ impl Turn {
             Line::Result(result) => Action::End(self.end(result)),
             Line::Garbage => Action::Abort(Failure::CliGarbled),
             Line::Fragment(_) => Action::Nothing,
-            Line::Initialized { .. } | Line::Mcp(_) | Line::UnknownRequest { .. } | Line::Other => Action::Nothing,
+            Line::Cost(_) | Line::Initialized { .. } | Line::Mcp(_) | Line::UnknownRequest { .. } | Line::Other => {
+                Action::Nothing
+            }
         }
     }
 
@@ -162,8 +166,8 @@ impl Turn {
     }
 
     fn step(&mut self, action: Action) -> Action {
-        if self.steps_left == 0 {
-            return self.halt(Ending::Failed(Failure::StepLimit));
+        if let Some(failure) = self.barred.clone().or((self.steps_left == 0).then_some(Failure::StepLimit)) {
+            return self.halt(Ending::Failed(failure));
         }
         self.steps_left -= 1;
         action

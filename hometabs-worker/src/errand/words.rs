@@ -59,7 +59,7 @@ mod tests {
     }
 
     fn finish(words: &mut Words, block: Block) -> Option<FromWorker> {
-        words.follow(&Line::Assistant { uuid: None, blocks: vec![block] }, Duration::ZERO)
+        words.follow(&Line::Assistant { uuid: None, blocks: vec![block], usage: Default::default() }, Duration::ZERO)
     }
 
     fn report(text: &str, anew: bool) -> FromWorker {

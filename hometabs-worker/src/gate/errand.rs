@@ -25,6 +25,10 @@ pub struct Errand {
     /// `None` stands for what is no site: quoted material, a memory, what code returned.
     read: HashSet<Option<Site>>,
     read_earlier: HashSet<Option<Site>>,
+    /// An earlier worker began the conversation, so what the model has read is not all known.
+    pub resumed: bool,
+    /// The words of the chat's memory.
+    remembered: HashSet<String>,
     /// Where the tab is now.
     pub here: Option<Site>,
     pub browsing: HashSet<Site>,
@@ -65,7 +69,7 @@ pub enum Leave {
 impl Errand {
     pub fn begin(&mut self, prompt: &str) {
         let read_earlier = self.read_earlier.drain().chain(self.read.drain()).collect();
-        *self = Self { read_earlier, here: self.here.take(), ..Self::default() };
+        *self = Self { read_earlier, resumed: self.resumed, here: self.here.take(), ..Self::default() };
         self.hear(prompt);
     }
 
@@ -94,6 +98,12 @@ impl Errand {
         self.browsing.extend(sites());
     }
 
+    /// Short words are in every sentence, and give nothing away.
+    pub fn recall<'a>(&mut self, memory: impl Iterator<Item = &'a str>) {
+        let words = memory.flat_map(|fact| Words::of(fact).all().to_vec());
+        self.remembered = words.filter(|word| word.len() > 3 || word.contains(char::is_numeric)).collect();
+    }
+
     /// The model is shown a page.
     pub fn saw(&mut self, url: &Url) {
         self.here = Some(Site::of(url));
@@ -114,7 +124,7 @@ impl Errand {
 
     /// Whether the model's history holds anything but the user's own words.
     pub fn has_read(&self) -> bool {
-        !self.read.is_empty() || !self.read_earlier.is_empty()
+        self.resumed || !self.read.is_empty() || !self.read_earlier.is_empty()
     }
 
     pub fn read_elsewhere(&mut self) {
@@ -142,9 +152,10 @@ impl Errand {
         let is_data = |word: &String| word.len() > 24 || word.matches(char::is_numeric).count() >= 4;
         let data = text.iter().chain(path).any(is_data);
         let composed = data || !text.is_empty() || path.len() > PATH_WORDS;
+        let recalled = (data && !self.remembered.is_empty()) || text.iter().any(|word| self.remembered.contains(word));
         !self.named.contains(site)
             && !self.admitted.contains(site)
-            && ((composed && elsewhere(&self.read)) || (data && elsewhere(&self.read_earlier)))
+            && (recalled || (composed && elsewhere(&self.read)) || (data && elsewhere(&self.read_earlier)))
     }
 
     fn foreign(&self, text: &str) -> Vec<String> {

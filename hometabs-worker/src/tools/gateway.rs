@@ -30,6 +30,10 @@ pub async fn call(request: CallToolRequestParams, user: &User, gate: &Gate) -> C
         let result = if matches!(reply, Reply::Text(_)) { Performed::Done } else { Performed::NotDone };
         permit.finish(Outcome { result, detail: String::new(), screenshot: None });
     }
+    // As in a prompt, this marks what is not the user's own words.
+    if matches!(&reply, Reply::Text(text) if text.lines().any(|line| line.starts_with("> "))) {
+        gate.errand().read_elsewhere();
+    }
     match reply {
         Reply::Text(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
         Reply::Refused(why) => error_result(why),

@@ -19,7 +19,7 @@ use std::{
     },
 };
 
-use hometabs_proto::worker::{BrowserKind, Config, Offered};
+use hometabs_proto::worker::{BrowserKind, Config, Failure, Offered};
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool};
 use tokio::sync::{Mutex, Notify, OnceCell};
 
@@ -127,6 +127,10 @@ impl Toolbox {
         if host_remembers && let Ok(Connection { browser, .. }) = self.connection().await {
             browser.end_errand().await;
         }
+    }
+
+    pub fn barred(&self) -> Option<Failure> {
+        self.user.barred()
     }
 
     pub async fn list_changed(&self) {

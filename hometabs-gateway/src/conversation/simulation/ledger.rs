@@ -196,6 +196,7 @@ impl Ledger {
             Effect::Say(Notice::WaitingForWorker) => self.count("waits for a free worker"),
             Effect::Show(Some(progress)) => self.stop_buttons.push((id, progress.errand)),
             Effect::Settle(_, Outcome::Expired) => self.count("taps that no longer apply"),
+            Effect::Halt(_) => panic!("a halt, though there is no cap"),
             Effect::Fetch(_) => panic!("a fetch, though no message had a file"),
             Effect::Correct { .. } => panic!("a correction that nobody asked for"),
             Effect::Say(_) | Effect::Show(None) | Effect::Settle(..) | Effect::StartWorker(_) | Effect::KillWorker => {}

@@ -28,7 +28,7 @@ fn an_errand_is_cut_off_at_the_time_limit_and_its_worker_replaced() {
     let mut gateway = with_ready_worker();
     gateway.says(ANA, "bins", Shape::Ordinary);
     gateway.changes_after(TIME_LIMIT, Some(Phase::Busy), Some(Phase::Starting));
-    assert!(matches!(gateway.notices()[..], [Notice::CutOff { mishap: Mishap::TimeLimit, .. }]));
+    assert!(matches!(gateway.notices()[..], [Notice::CutOff { mishap: Mishap::TimeLimit(_), .. }]));
 }
 
 #[test]

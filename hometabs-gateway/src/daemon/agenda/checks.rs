@@ -24,7 +24,9 @@ impl Daemon {
     pub(super) fn start_check(&mut self, entry: &Entry) {
         let id = entry.job();
         self.check = Some(Check { id, began_at: now() });
-        if let Err(event) = self.children.start(id, None, self.models.choice(), Approval::Commits, self.job_of(id)) {
+        if let Err(event) =
+            self.children.start(id, None, self.models.choice(), Default::default(), Approval::Commits, self.job_of(id))
+        {
             self.end_check_on(News::Event(event));
         }
     }

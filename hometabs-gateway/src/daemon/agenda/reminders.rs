@@ -18,9 +18,10 @@ impl Daemon {
         let message = &serde_json::from_str::<Value>(&update.json).unwrap_or_default()["message"];
         // "In an hour" counts from when it was typed, though we were asleep. Telegram keeps a message for a day.
         let typed_at = intake::sent_at(message).filter(|at| (MINUTE..DAY).contains(&(now() - at)));
-        let sender = message["from"]["id"].as_i64().unwrap_or_default();
         let read = when::split(argument, &self.agenda.local(id.chat, typed_at.unwrap_or_else(now)));
-        let set = read.map_err(|unclear| unclear.to_string()).and_then(|(at, text)| self.remind(id, sender, at, text));
+        let set = read
+            .map_err(|unclear| unclear.to_string())
+            .and_then(|(at, text)| self.remind(id, update.sender(), at, text));
         if let Err(problem) = set {
             self.misused(id, "remind", &problem);
         }

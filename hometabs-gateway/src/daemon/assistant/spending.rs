@@ -1,0 +1,102 @@
+//! Counts what workers spend, and sets the caps that `conversation/budget.rs` keeps. The model can only read them.
+
+use hometabs_proto::{card::Reply, worker::Spent};
+use jiff::{ToSpan, ZonedDateTime, civil::Date};
+
+use crate::{
+    conversation::ConversationId,
+    daemon::{
+        Daemon, logged, now,
+        tools::{Answer, Call},
+    },
+    intake::assistant::{Cap, caps},
+    store::{Preference, Write, assistant::Change},
+    wording::{
+        self, help,
+        spending::{self, DAYS_SHOWN},
+    },
+};
+
+const ERRAND_CENTS: u32 = 300;
+const DAY_CENTS: u32 = 2000;
+const NO_CAP: &str = "off";
+
+impl Daemon {
+    pub(super) fn restore_caps(&mut self) -> rusqlite::Result<()> {
+        let stored = |cap, default| {
+            self.store.preference(cap).map(|stored| match stored.as_deref() {
+                Some(NO_CAP) => None,
+                stored => Some(stored.and_then(|cents| cents.parse().ok()).unwrap_or(default)),
+            })
+        };
+        self.scheduler.budget.errand = stored(Preference::ErrandCap, ERRAND_CENTS)?;
+        self.scheduler.budget.day = stored(Preference::DayCap, DAY_CENTS)?;
+        Ok(())
+    }
+
+    /// Brings the budget up to the present day, and gives that day. No timer is needed: each round calls it.
+    pub fn turn_day(&mut self) -> String {
+        let today = today();
+        let date = today.to_string();
+        if self.assistant.day != Some(today)
+            && let Some(days) = logged(self.store.spending(&date))
+        {
+            self.scheduler.budget.spent_today = days.iter().find(|day| day.date == date).map_or(0, |day| day.cost);
+            self.assistant.day = Some(today);
+        }
+        date
+    }
+
+    pub fn on_spent(&mut self, id: ConversationId, spent: Spent) {
+        let day = self.turn_day();
+        self.change(Change::Spent { day, spent });
+        self.scheduler.budget.spent_today += i64::from(spent.cost);
+        self.scheduler.conversation(id, now()).spend(spent.cost.into());
+    }
+
+    pub(super) fn set_caps(&mut self, id: ConversationId, typed: &str) {
+        self.turn_day();
+        if typed.is_empty() {
+            return self.say(id, help::usage("budget", &spending::budget(&self.scheduler.budget)));
+        }
+        let Some(caps) = caps(typed) else { return self.misused(id, "budget", spending::WRONG_CAP) };
+        for (cap, cents) in caps {
+            let (preference, in_force) = match cap {
+                Cap::Errand => (Preference::ErrandCap, &mut self.scheduler.budget.errand),
+                Cap::Day => (Preference::DayCap, &mut self.scheduler.budget.day),
+            };
+            *in_force = cents;
+            let stored = cents.map_or_else(|| NO_CAP.to_owned(), |cents| cents.to_string());
+            self.round.writes.push(Write::Preference(preference, stored));
+        }
+        self.say(id, spending::budget(&self.scheduler.budget));
+    }
+
+    pub(super) fn show_usage(&mut self, id: ConversationId) -> rusqlite::Result<()> {
+        let usage = self.usage()?;
+        self.say(id, usage);
+        Ok(())
+    }
+
+    pub fn usage_tool(&mut self, _: &Call) -> Answer {
+        self.usage().map(Reply::Text)
+    }
+
+    fn usage(&mut self) -> rusqlite::Result<String> {
+        self.turn_day();
+        let workers = self.scheduler.ids().filter_map(|id| self.children.pid(id)).count();
+        let since = today().saturating_sub((DAYS_SHOWN - 1).days());
+        Ok(format!(
+            "{}\n{}\n\n{}\n\n{}",
+            spending::gateway(self.started.elapsed(), workers),
+            wording::approval::current(self.approval),
+            spending::budget(&self.scheduler.budget),
+            spending::days(&self.store.spending(&since.to_string())?)
+        ))
+    }
+}
+
+/// By the computer's zone and not a chat's: the model can change that one, and would get a new day with it.
+fn today() -> Date {
+    ZonedDateTime::now().date()
+}
