@@ -53,7 +53,7 @@ async fn runs_keep_local_time_leave_the_chat_free_and_commit_nothing_without_a_t
     let run = home.model.is_asked("Read the meter").await;
     assert_has(&run.last_user_text(), &["09:00 (America/New_York)"]);
     home.says_now(&ana, "/status");
-    ana.hears("Schedule 2 is running.").await;
+    ana.hears("schedule 2 is running.").await;
     home.says_now(&ana, "/stop");
     run.is_abandoned().await;
 

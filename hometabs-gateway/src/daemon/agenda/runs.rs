@@ -65,6 +65,6 @@ impl Daemon {
     /// For `/status`.
     pub(in crate::daemon) fn runs_under_way(&self, home: ConversationId) -> String {
         let running = self.scheduler.busy_jobs_in(home).into_iter().filter_map(|id| id.job);
-        running.map(|schedule| format!("\nSchedule {schedule} is running.")).collect()
+        running.map(|schedule| format!("\nApart from this conversation, schedule {schedule} is running.")).collect()
     }
 }
