@@ -1,21 +1,33 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run launchd test lint lint-macos bench kills torture simulate fuzz
+.PHONY: help build run demo service dist test test-install lint lint-macos bench kills torture simulate fuzz
 
-GATEWAY = $${CARGO_TARGET_DIR:-target}/release/hometabs-gateway
+HOMETABS = $${CARGO_TARGET_DIR:-target}/release/hometabs
 FUZZ_ROUNDS ?= 500000
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build for release, and install the Claude CLI if there is none
 	cargo build --release --locked
-	@scripts/install-claude
+	@"$(HOMETABS)" install-claude
 
-run: build ## Build, then start the gateway
-	@exec "$(GATEWAY)"
+run: build ## Build, set up if need be, then start the gateway
+	@exec "$(HOMETABS)" run
 
-launchd: build ## Build, then write the macOS service file
-	@scripts/write-launchd "$(GATEWAY)"
+demo: ## Play a bill payment with a scripted model; needs no account
+	@scripts/install-test-claude
+	cargo build --locked --workspace --bins --example demo
+	@exec "$${CARGO_TARGET_DIR:-target}/debug/examples/demo"
+
+service: build ## Build, then run the gateway in the background from each login on
+	@"$(HOMETABS)" service install
+
+dist: ## Build the release archive for this platform
+	@scripts/dist
+
+test-install: ## Install in each of the three ways, and run an errand with each
+	@scripts/install-test-tools
+	@scripts/test-install
 
 test: ## Install what the tests need, then run them all
 	@scripts/install-test-tools

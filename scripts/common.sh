@@ -70,11 +70,3 @@ create_conda_environment() {
 
 # npm_install ARGUMENT...
 npm_install() { npm install --ignore-scripts --include=optional --no-audit --no-fund --loglevel=error "$@"; }
-
-# place_claude_binary NODE_MODULES: npm may be set to block install scripts, so the package's one is run by hand.
-place_claude_binary() {
-  local package=$1/@anthropic-ai/claude-code
-  node "$package/install.cjs"
-  # That script also succeeds when it leaves its small placeholder there.
-  [[ -n $(find "$package/bin/claude.exe" -size +1000k) ]] || fail "npm gave no Claude CLI binary for this platform."
-}

@@ -1,6 +1,7 @@
 //! The `hometabs` command.
 
 mod commands;
+mod programs;
 
 use std::process::ExitCode;
 

@@ -18,6 +18,8 @@ impl Home {
     /// Relative, because a socket's path is limited to 104 bytes: both ends first change to the home.
     pub const CONTROL_SOCKET: &str = "control.sock";
 
+    pub const LOCK: &str = "gateway.lock";
+
     pub const CHROME_SOCKET: &str = "chrome.sock";
 
     /// Chrome's profile and downloads.
@@ -50,12 +52,18 @@ impl Home {
         self.0.join("chats")
     }
 
+    /// Changes the working directory to the home, until the result is dropped.
+    pub fn enter(&self) -> std::io::Result<Visit> {
+        let visit = Visit(std::env::current_dir().ok());
+        std::env::set_current_dir(&self.0).map(|()| visit)
+    }
+
     /// Creates the home and takes its lock, which lasts as long as the returned file, however the process ends.
     pub fn claim(&self) -> anyhow::Result<File> {
         let unusable = || format!("cannot use {} as Hometabs' home (HOMETABS_HOME)", self.0.display());
         fs::create_dir_all(&self.0).with_context(unusable)?;
         fs::set_permissions(&self.0, Permissions::from_mode(0o700)).with_context(unusable)?;
-        let path = self.0.join("gateway.lock");
+        let path = self.0.join(Self::LOCK);
         let mut lock = File::options().create(true).append(true).open(&path).with_context(unusable)?;
         match lock.try_lock() {
             Ok(()) => {}
@@ -69,5 +77,14 @@ impl Home {
         }
         lock.set_len(0).and_then(|()| write!(lock, "{}", std::process::id())).with_context(unusable)?;
         Ok(lock)
+    }
+}
+
+/// Holds the directory to go back to.
+pub struct Visit(Option<PathBuf>);
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        let _ = self.0.as_ref().map(std::env::set_current_dir);
     }
 }

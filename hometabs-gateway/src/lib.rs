@@ -17,32 +17,44 @@ mod logging;
 pub mod markup;
 mod models;
 mod personas;
+pub mod probe;
 pub mod search;
 mod secrets;
-mod settings;
+pub mod settings;
 mod store;
 mod telegram;
 mod wording;
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 use nix::sys::stat::{Mode, umask};
 
 pub use crate::children::login::Desktop;
+pub use crate::logging::create_log;
 use crate::settings::{Settings, Sources};
 
 /// `EX_CONFIG`: starting again will not help.
 const BAD_SETTINGS: u8 = 78;
 
-pub fn main() -> ExitCode {
+/// With `stay_down`, bad settings end it as a success, which is the only way to tell launchd not to try again.
+pub fn main(log_file: Option<&Path>, stay_down: bool) -> ExitCode {
+    let refusal = ExitCode::from(if stay_down { 0 } else { BAD_SETTINGS });
+    let output = match logging::Output::open(log_file) {
+        Ok(output) => output,
+        Err(error) => {
+            eprintln!("Hometabs cannot write its log: {error}");
+            return refusal;
+        }
+    };
     let settings = match Sources::load().and_then(|sources| Settings::read(&sources)) {
         Ok(settings) => settings,
         Err(error) => {
             eprintln!("Hometabs cannot start.\n{error}");
-            return ExitCode::from(BAD_SETTINGS);
+            return refusal;
         }
     };
-    logging::start(settings.log_level, settings.scrubber.clone());
+    logging::start(settings.log_level, settings.scrubber.clone(), move |line| output.write(line));
+    settings.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     umask(Mode::S_IRWXG | Mode::S_IRWXO);
     // One thread is plenty, and on macOS it keeps a new descriptor from leaking into a child started meanwhile.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::worker::Secret;
 
+pub const MAX_ASK_BYTES: usize = 60_000;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ControlRequest {
     /// Read from a file that no worker can open, since older kernels cannot fence the socket itself.
@@ -11,7 +13,7 @@ pub struct ControlRequest {
     pub order: Order,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Order {
     /// Answered by `Status`.
     Status,
@@ -19,6 +21,10 @@ pub enum Order {
     Stop { chat_id: i64 },
     /// Quits the gateway's Chrome, so that the user can open its profile. Answered by `Quitting` or `Busy`.
     QuitChrome,
+    /// An errand in that user's chat, or in the only user's. Answered by `Asked` or `WhichUser`.
+    Ask { user: Option<i64>, text: String },
+    /// Answered by `News`, or by `UnknownChat` if the ticket is not this gateway's.
+    Follow { ticket: i64 },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,6 +39,24 @@ pub enum ControlReply {
     Quitting,
     /// An errand is running.
     Busy,
+    Asked {
+        ticket: i64,
+    },
+    WhichUser {
+        allowed: Vec<i64>,
+    },
+    /// Since the last time. After an ending the ticket is void.
+    News {
+        lines: Vec<String>,
+        ending: Option<Ending>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Answered { markdown: String },
+    Failed { why: String },
+    Stopped,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -161,6 +161,11 @@ fn control_replies() -> Vec<ControlReply> {
         ControlReply::WrongToken,
         ControlReply::Quitting,
         ControlReply::Busy,
+        ControlReply::Asked { ticket: 7 },
+        ControlReply::WhichUser { allowed: vec![1, 2] },
+        ControlReply::News { lines: vec!["l".into()], ending: Some(Ending::Answered { markdown: "m".into() }) },
+        ControlReply::News { lines: Vec::new(), ending: Some(Ending::Failed { why: "w".into() }) },
+        ControlReply::News { lines: Vec::new(), ending: Some(Ending::Stopped) },
     ]
 }
 
@@ -300,6 +305,8 @@ fn the_bytes_are_pinned() {
     dump(orders(), &mut lines);
     dump(reports(), &mut lines);
     dump([Order::Status, Order::Stop { chat_id: -1 }, Order::QuitChrome].map(request).to_vec(), &mut lines);
+    let asking = [Order::Ask { user: Some(1), text: "t".into() }, Order::Follow { ticket: 7 }];
+    dump(asking.map(request).to_vec(), &mut lines);
     dump(control_replies(), &mut lines);
     dump_chrome(&mut lines);
     dump_watchers(&mut lines);

@@ -25,6 +25,8 @@ use nix::{
     unistd::{getpgrp, getpid},
 };
 
+pub use crate::{claude::TESTED_VERSION, tools::self_check};
+
 pub fn main() -> ExitCode {
     let is_host = std::env::args_os().nth(1).is_some_and(|role| role == hometabs_proto::chrome::ROLE);
     // One thread: Landlock binds only the thread that asks for it, and those started later.

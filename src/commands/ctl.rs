@@ -27,6 +27,11 @@ pub enum Ctl {
         #[arg(allow_negative_numbers = true)]
         chat: i64,
     },
+    /// Copy the database, also while the gateway runs. An existing file is never replaced.
+    Backup {
+        /// A new file, or a folder in which the copy is named by the time.
+        target: PathBuf,
+    },
     /// Export the approved actions as JSON, oldest first. This needs no running gateway.
     Receipts {
         /// Only receipts that have all of these words.
@@ -45,6 +50,7 @@ impl Ctl {
         let (order, json) = match self {
             Self::Status { json } => (Order::Status, json),
             Self::Stop { chat } => (Order::Stop { chat_id: chat }, false),
+            Self::Backup { target } => return Ok(writeln!(stdout(), "{}", control::backup(&target)?.display())?),
             Self::Receipts { words, screenshots, .. } => {
                 let receipts = control::receipts(&words.join(" "), screenshots.as_deref())?;
                 return Ok(writeln!(stdout(), "{}", serde_json::to_string_pretty(&receipts)?)?);
@@ -57,7 +63,7 @@ impl Ctl {
             ControlReply::Stopped { dropped, .. } => format!("Stopped. Waiting requests dropped: {dropped}."),
             ControlReply::UnknownChat => bail!("the gateway knows no chat with that id; see `hometabs ctl status`"),
             ControlReply::WrongToken => bail!("the gateway refused the control token"),
-            ControlReply::Quitting | ControlReply::Busy => bail!("the gateway answered another question"),
+            _ => bail!("the gateway answered another question"),
         };
         Ok(writeln!(stdout(), "{text}")?)
     }

@@ -3,8 +3,15 @@
 //! Its type derives `clap::Args` or `clap::Subcommand`, and that type's comment is its help. It has a method
 //! `run(self)`, which returns an `anyhow::Result` of `()` or of an `ExitCode`.
 
+mod ask;
 mod ctl;
+mod doctor;
+mod install_claude;
 mod login;
+mod manual;
+mod run;
+mod service;
+mod setup;
 
 use std::process::{ExitCode, Termination};
 
@@ -26,6 +33,14 @@ macro_rules! commands {
 }
 
 commands! {
+    Setup(setup::Setup),
+    Run(run::Run),
+    Service(service::Service),
+    Doctor(doctor::Doctor),
+    Ask(ask::Ask),
     #[command(subcommand)] Ctl(ctl::Ctl),
     Login(login::Login),
+    InstallClaude(install_claude::InstallClaude),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }

@@ -1,69 +1,60 @@
-"""Runs the set-up scripts in a copy of the checkout, with a home of their own."""
+"""Runs the make targets that users run, in a folder with an awkward name and with stand-ins for what is built."""
 
-import os
-import plistlib
-import shlex
 import shutil
 import subprocess
+import tarfile
 import tempfile
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-AWKWARD = "R&D <a|b> 'c' \\1 @HOME@ $d"
+AWKWARD = "R&D <a|b> 'c' \\1 $d"
+HOMETABS = """case $1 in
+--version) echo hometabs 1.2.3;;
+man) mkdir -p "$2" && echo page >"$2/hometabs.1";;
+*) echo "hometabs $*";;
+esac"""
 
 
-class Scripts(unittest.TestCase):
+class Targets(unittest.TestCase):
     def setUp(self) -> None:
         temporary = tempfile.TemporaryDirectory()
         self.addCleanup(temporary.cleanup)
         self.home = Path(temporary.name).resolve() / AWKWARD
         self.checkout = self.home / "hometabs"
-        for name in ["scripts", "launchd"]:
+        for name in ["scripts", "docs"]:
             shutil.copytree(ROOT / name, self.checkout / name)
         (self.checkout / "hometabs-worker").mkdir()
-        for name in ["Makefile", "hometabs-worker/claude-version"]:
+        for name in ["Makefile", "hometabs-worker/claude-version", "LICENSE", ".env.example"]:
             shutil.copy(ROOT / name, self.checkout / name)
-        self.gateway = self.program("hometabs/target/release/hometabs-gateway", "echo gateway started")
-        self.program("bin/cargo", "")
-        self.program("bin/claude", "")
-        for name in ["npm", "curl"]:
-            self.program(f"bin/{name}", f"echo {name} must not run >&2; exit 1")
+        for page in ROOT.glob("*.md"):
+            shutil.copy(page, self.checkout)
+        for name in ["hometabs", "hometabs-gateway", "hometabs-worker"]:
+            self.program(f"hometabs/target/release/{name}", HOMETABS)
+        self.program("bin/cargo", 'echo "$1 with native=$GGML_NATIVE"')
+        self.program("bin/rustc", "echo some-platform")
 
-    def program(self, name: str, body: str) -> Path:
+    def program(self, name: str, body: str) -> None:
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"#!/bin/sh\n{body}\n")
         path.chmod(0o755)
-        return path
 
-    def make(self, target: str, **settings: str) -> str:
-        environment = {"HOME": str(self.home), "PATH": f"{self.home}/bin:/usr/bin:/bin", **settings}
+    def make(self, target: str) -> list[str]:
+        environment = {"HOME": str(self.home), "PATH": f"{self.home}/bin:/usr/bin:/bin"}
         result = subprocess.run(["make", target], cwd=self.checkout, env=environment, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stderr)
-        return result.stdout
+        return result.stdout.splitlines()
 
-    def test_run_starts_the_gateway_and_leaves_an_installed_cli_alone(self) -> None:
-        self.assertIn("gateway started", self.make("run"))
-        (self.home / "bin/claude").unlink()
-        self.assertIn("gateway started", self.make("run", CLAUDE_COMMAND="/opt/claude"))
-        self.program(".local/bin/claude", "")
-        self.assertIn("gateway started", self.make("run"))
+    def test_run_and_service_see_to_the_cli_first(self) -> None:
+        self.assertEqual(self.make("run")[-2:], ["hometabs install-claude", "hometabs run"])
+        self.assertEqual(self.make("service")[-2:], ["hometabs install-claude", "hometabs service install"])
 
-    def test_the_service_file_holds_awkward_paths_and_no_secret(self) -> None:
-        said = self.make("launchd", TELEGRAM_BOT_TOKEN="1:secret")
+    def test_the_archive_has_the_three_programs_and_is_not_built_for_this_processor(self) -> None:
+        said = self.make("dist")
 
-        path = self.home / "Library/LaunchAgents/com.hometabs.bot.plist"
-        plist = plistlib.loads(path.read_bytes())
-        self.assertEqual(plist["Label"], "com.hometabs.bot")
-        self.assertEqual(plist["ProgramArguments"], [str(self.gateway)])
-        self.assertEqual(plist["WorkingDirectory"], str(self.checkout))
-        self.assertEqual(plist["StandardErrorPath"], str(self.home / "Library/Logs/hometabs.log"))
-        self.assertTrue((self.home / "Library/Logs").is_dir())
-        self.assertEqual(list(plist["EnvironmentVariables"]), ["PATH"])
-        folders = plist["EnvironmentVariables"]["PATH"].split(":")
-        self.assertEqual(folders[0], str(self.home / "bin"))
-        self.assertIn(str(self.home / ".local/bin"), folders)
-        self.assertNotIn("1:secret", path.read_text())
-        command = next(line for line in said.splitlines() if "bootstrap" in line)
-        self.assertEqual(shlex.split(command), ["launchctl", "bootstrap", f"gui/{os.getuid()}", str(path)])
+        self.assertEqual(said[:2], ["clean with native=OFF", "build with native=OFF"])
+        with tarfile.open(said[-1]) as archive:
+            for name in ["hometabs", "hometabs-gateway", "hometabs-worker"]:
+                self.assertTrue(archive.getmember(f"hometabs-1.2.3-some-platform/bin/{name}").mode & 0o100)
+        self.assertTrue(Path(f"{said[-1]}.sha256").is_file())

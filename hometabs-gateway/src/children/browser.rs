@@ -1,13 +1,17 @@
 //! Which browser is used, and what the two have in common.
 
-use std::{ffi::OsStr, os::fd::OwnedFd, path::Path};
+use std::{
+    ffi::OsStr,
+    os::fd::OwnedFd,
+    path::{Path, PathBuf},
+};
 
 use hometabs_proto::worker::BrowserKind;
 use tokio::process::Command;
 
 use super::{group::Group, programs};
 use crate::{
-    settings::{Settings, browser_kind},
+    settings::Settings,
     store::{Preference, Store, Write},
 };
 
@@ -33,15 +37,23 @@ pub struct BrowserServer {
 }
 
 /// The logins are in one browser, so installing or losing the other never changes which is used. Only the setting does.
-pub fn choose_browser(settings: &Settings, store: &mut Store) -> anyhow::Result<BrowserKind> {
-    let remembered = store.preference(Preference::Browser)?.and_then(|name| browser_kind(&name).ok());
-    let (aside, chrome) = (programs::aside(settings), programs::chrome(settings));
+pub fn preferred_browser(settings: &Settings, remembered: Option<BrowserKind>) -> (BrowserKind, Option<PathBuf>) {
+    let aside = programs::aside(settings);
     let at_hand =
         if aside.is_some() || settings.aside_command.is_some() { BrowserKind::Aside } else { BrowserKind::Chrome };
-    let kind = settings.browser.or(remembered).unwrap_or(at_hand);
-    let (name, program, setting) = match kind {
-        BrowserKind::Aside => ("Aside", aside, "ASIDE_COMMAND"),
-        BrowserKind::Chrome => ("Chrome", chrome, "CHROME_COMMAND"),
+    match settings.browser.or(remembered).unwrap_or(at_hand) {
+        BrowserKind::Aside => (BrowserKind::Aside, aside),
+        BrowserKind::Chrome => (BrowserKind::Chrome, programs::chrome(settings)),
+    }
+}
+
+/// Logs the choice, and remembers it.
+pub fn choose_browser(settings: &Settings, store: &mut Store) -> anyhow::Result<BrowserKind> {
+    let remembered = store.browser()?;
+    let (kind, program) = preferred_browser(settings, remembered);
+    let (name, setting) = match kind {
+        BrowserKind::Aside => ("Aside", "ASIDE_COMMAND"),
+        BrowserKind::Chrome => ("Chrome", "CHROME_COMMAND"),
     };
     match &program {
         Some(program) => tracing::info!("browser: {name}, {} (HOMETABS_BROWSER changes it)", program.display()),

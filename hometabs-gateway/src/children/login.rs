@@ -11,8 +11,7 @@ use hometabs_proto::{
 use super::{browser::desktop_command, chrome::has_display, programs};
 use crate::{
     control::client,
-    settings::{Settings, Sources, browser_kind},
-    store::{Preference, Store},
+    settings::{Settings, Sources},
 };
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(10);
@@ -30,12 +29,7 @@ impl Desktop {
     }
 
     pub fn uses_aside(&self) -> bool {
-        let remembered = || {
-            let name = Store::open_to_read(&self.0.home.database()).ok()?.preference(Preference::Browser).ok()??;
-            browser_kind(&name).ok()
-        };
-        let chosen = self.0.browser.or_else(remembered);
-        chosen.map_or_else(|| programs::aside(&self.0).is_some(), |kind| kind == BrowserKind::Aside)
+        crate::probe::browser(&self.0).0 == BrowserKind::Aside
     }
 
     /// With the gateway's own environment, since that decides which keyring guards the cookies.
@@ -53,11 +47,9 @@ impl Desktop {
     /// Asks a running gateway to quit its Chrome. Returns whether it put that off because an errand is running.
     pub fn ask_to_quit(&self) -> anyhow::Result<bool> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let here = std::env::current_dir()?;
         let asked =
             async { tokio::time::timeout(ANSWER_LIMIT, client::exchange(&self.0.home, Order::QuitChrome)).await };
         let reply = runtime.block_on(asked);
-        std::env::set_current_dir(here)?;
         Ok(matches!(reply, Ok(Ok(ControlReply::Busy))))
     }
 }

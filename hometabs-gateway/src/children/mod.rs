@@ -7,7 +7,7 @@ mod chrome;
 mod group;
 pub mod login;
 mod plugin;
-mod programs;
+pub mod programs;
 mod relay;
 mod worker;
 
@@ -26,7 +26,7 @@ use url::Url;
 
 use self::{awake::Awake, chrome::ChromeHost, worker::Worker};
 pub use self::{
-    browser::choose_browser,
+    browser::{BrowserServer, choose_browser, desktop_command, preferred_browser},
     worker::{News, WorkerReport},
 };
 use crate::{
@@ -81,13 +81,7 @@ impl Children {
         if let Some(Job::Check(_)) = config.job {
             without_model(&mut config);
         }
-        let kind = self.settings.browser();
-        let browser = match kind {
-            BrowserKind::Aside => aside::start(&self.settings, id, &self.reapers),
-            BrowserKind::Chrome => {
-                chrome::connect(&mut self.chrome, &self.worker_program, &self.settings, id, &self.reapers)
-            }
-        };
+        let (kind, browser) = (self.settings.browser(), self.browser(id));
         config.browser = browser.as_ref().map(|_| kind).map_err(Clone::clone);
         self.serial += 1;
         let identity = (id, self.serial);
@@ -98,6 +92,16 @@ impl Children {
         tracing::info!(chat = %id, pid = worker.pid, "worker started");
         self.workers.insert(id, worker);
         Ok(())
+    }
+
+    /// The error completes "The browser is not available (…)".
+    pub fn browser(&mut self, id: ConversationId) -> Result<BrowserServer, String> {
+        match self.settings.browser() {
+            BrowserKind::Aside => aside::start(&self.settings, id, &self.reapers),
+            BrowserKind::Chrome => {
+                chrome::connect(&mut self.chrome, &self.worker_program, &self.settings, id, &self.reapers)
+            }
+        }
     }
 
     fn config(

@@ -19,7 +19,7 @@ use crate::{home::Home, settings::Sources};
 
 const LIMIT: Duration = Duration::from_secs(10);
 
-/// Finds the home as the gateway does, and changes the working directory to it.
+/// Finds the home as the gateway does.
 pub fn ask(order: Order) -> anyhow::Result<ControlReply> {
     let home = Home(Sources::load()?.home);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -28,9 +28,14 @@ pub fn ask(order: Order) -> anyhow::Result<ControlReply> {
     })
 }
 
+/// Of the gateway on that home, if one answers.
+pub fn running_pid() -> Option<u32> {
+    if let Ok(ControlReply::Status(status)) = ask(Order::Status) { Some(status.pid) } else { None }
+}
+
 pub(crate) async fn exchange(home: &Home, order: Order) -> anyhow::Result<ControlReply> {
     let absent = || format!("the gateway is not running (looked in {})", home.0.display());
-    std::env::set_current_dir(&home.0).with_context(absent)?;
+    let _visit = home.enter().with_context(absent)?;
     let stream = Stream::connect(Home::CONTROL_SOCKET.to_fs_name::<GenericFilePath>()?).await.with_context(absent)?;
     let token = Secret(std::fs::read_to_string(home.control_token()).context("cannot read the control token")?);
     let mut frames = Framed::new(stream, Codec::default());

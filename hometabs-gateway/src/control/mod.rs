@@ -1,10 +1,12 @@
 //! The control socket, through which `hometabs ctl` asks the running gateway.
 
+mod backup;
 pub(crate) mod client;
 mod receipts;
 pub(crate) mod server;
 
 pub use self::{
-    client::ask,
+    backup::backup,
+    client::{ask, running_pid},
     receipts::{Receipt, receipts},
 };

@@ -26,7 +26,7 @@ use uuid::Uuid;
 use crate::home::Home;
 
 const MAX_CLIENTS: usize = 16;
-const MAX_REQUEST_BYTES: u64 = 4096;
+const MAX_REQUEST_BYTES: u64 = 64 << 10;
 const LIMIT: Duration = Duration::from_secs(5);
 
 pub type Question = (Order, oneshot::Sender<ControlReply>);

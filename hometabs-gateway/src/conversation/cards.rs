@@ -214,6 +214,8 @@ impl Conversation {
         // Telegram's clock is not ours.
         let answers =
             |request: &Request| request.id > card && request.sender == asker && request.asked_at + MINUTE > since;
+        // What comes from a terminal has no message, and its sender has not seen the question.
+        let answers = |request: &Request| request.message_id > 0 && answers(request);
         if let Some(request) = self.queue.take(answers, now, &mut self.effects) {
             self.answer(request.prompt, request.files.kept, now);
         }

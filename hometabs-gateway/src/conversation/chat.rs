@@ -143,7 +143,7 @@ impl Conversation {
             Event::Repaired(repair) => self.say(Notice::Repaired(repair)),
             Event::Answered { markdown, screenshots } => {
                 let asked_in = self.errand.as_ref().map(|errand| errand.request.message_id);
-                let reply_to = asked_in.filter(|id| ![0, self.last_message_id].contains(id));
+                let reply_to = asked_in.filter(|id| *id > 0 && *id != self.last_message_id);
                 self.effects.push(Effect::Answer { reply_to, markdown, screenshots });
                 self.save(Thread { unfinished: false, unknown: None, ..self.thread.clone() });
                 self.requeue_unread();

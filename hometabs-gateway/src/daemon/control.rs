@@ -15,6 +15,11 @@ impl Daemon {
                 self.children.quit_chrome();
                 drop(client.send(ControlReply::Quitting));
             }
+            Order::Ask { user, text } => {
+                let reply = self.on_ask(user, text);
+                self.round.acts.push(Act::Reply(client, reply));
+            }
+            Order::Follow { ticket } => self.round.acts.push(Act::Reply(client, self.asks.follow(ticket))),
             Order::Stop { chat_id } => {
                 let reply = self.stop_chat(chat_id);
                 self.round.acts.push(Act::Reply(client, reply));

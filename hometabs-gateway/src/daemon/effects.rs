@@ -112,6 +112,7 @@ impl Daemon {
         let mut failed_starts = Vec::new();
         for (id, effect) in effects {
             let Some(effect) = self.follow_run(id, effect) else { continue };
+            self.asks.observe(id, &effect, &self.settings);
             match effect {
                 Effect::SaveRequest(request) => {
                     self.record_waiting(id, &request);

@@ -4,6 +4,7 @@
 //! start errands and send messages. Killing a worker alone never waits for the commit.
 
 mod agenda;
+mod asks;
 mod assistant;
 mod cards;
 mod commands;
@@ -29,6 +30,7 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use self::{commands::Deferred, effects::Round, files::Transfers};
+pub use self::{commands::stored_models, tools::offered as offered_tools};
 use crate::{
     approval,
     children::{Children, News, WorkerReport, choose_browser},
@@ -72,6 +74,7 @@ struct Daemon {
     off_asked_at: Option<Millis>,
     hands: hand::Hands,
     strangers: Strangers,
+    asks: asks::Asks,
     round: Round,
     /// Why the last commit failed. Until one succeeds, the round stays open and nothing new is taken.
     storage_problem: Option<String>,
@@ -125,6 +128,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         fetched_models,
         deferred: Vec::new(),
         strangers: Strangers::default(),
+        asks: asks::Asks::default(),
         storage_problem: None,
         started: Instant::now(),
         inbox_pruned_at: None,

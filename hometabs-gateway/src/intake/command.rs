@@ -156,6 +156,14 @@ mod tests {
     }
 
     #[test]
+    fn the_docs_have_every_command() {
+        let docs = include_str!("../../../docs/commands.md");
+        let is_listed = |name: &str| ["`", " "].iter().any(|end| docs.contains(&format!("`/{name}{end}")));
+        let missing: Vec<_> = COMMANDS.iter().map(|row| row.name).filter(|name| !is_listed(name)).collect();
+        assert!(missing.is_empty(), "docs/commands.md lacks {missing:?}");
+    }
+
+    #[test]
     fn reads_commands_as_people_type_them() {
         for stop in ["/stop", "/STOP", " /Stop@testbot ", "/stop!", "/stop\nplease", "/stop@TestBot now"] {
             assert_eq!(parse(stop, "TestBot"), Some(Parsed::Ours(Command::Stop)), "{stop}");

@@ -19,6 +19,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use self::command::{Command, Parsed};
+pub use self::prompt::one_line;
 use crate::conversation::{ConversationId, Message, Millis, SECOND, Shape, Tap};
 
 /// Apps cut a long text at the last white space before the limit.

@@ -1,6 +1,10 @@
 //! The settings, checked once at start-up. docs/settings.md describes each.
 
+pub mod file;
+mod names;
 mod sources;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use std::{collections::BTreeSet, path::PathBuf};
@@ -12,8 +16,8 @@ use tracing::Level;
 use url::Url;
 
 pub use self::{
-    sources::Sources,
-    values::{browser_kind, is_loopback},
+    sources::{FILE, Sources},
+    values::{bot_token, browser_kind, is_loopback, secret, user_ids},
 };
 use crate::{home::Home, secrets::Scrubber};
 
@@ -54,33 +58,44 @@ pub struct Settings {
     /// The `.env` files that were read.
     pub files: Vec<PathBuf>,
     pub scrubber: Scrubber,
+    /// About names that are ignored.
+    pub warnings: Vec<String>,
 }
 
 impl Settings {
     pub fn read(sources: &Sources) -> Result<Self, SettingsError> {
+        let (settings, problems) = Self::draft(sources);
+        if problems.is_empty() {
+            return Ok(settings);
+        }
+        Err(SettingsError(format!(
+            "{}\nRun `hometabs setup`, or put the settings in the environment, in ./.env or in {}.",
+            problems.join("\n"),
+            sources.home.join(FILE).display()
+        )))
+    }
+
+    /// With defaults in place of what is missing or wrong, and a sentence about each of those.
+    pub fn draft(sources: &Sources) -> (Self, Vec<String>) {
         let mut reader = Reader { sources, problems: Vec::new() };
         let bot_token = reader.required("TELEGRAM_BOT_TOKEN", values::bot_token, "123456789:AA… (from @BotFather)");
-        let allowed_users = reader.required(
-            "ALLOWED_USER_IDS",
-            values::user_ids,
-            "11111111,22222222 (to find yours, start with 1 and write to the bot: it tells strangers their ID)",
-        );
+        let allowed_users =
+            reader.required("ALLOWED_USER_IDS", values::user_ids, "11111111,22222222 (`hometabs setup` finds yours)");
         let api_key = reader.optional("ANTHROPIC_API_KEY", values::secret, "sk-ant-api03-…");
         let oauth_token = reader.optional("CLAUDE_CODE_OAUTH_TOKEN", values::secret, "sk-ant-oat01-…");
         let secrets = [&bot_token, &api_key, &oauth_token].into_iter().flatten();
         let scrubber = Scrubber::new(secrets.map(String::as_str));
         let user_home = sources.user_home.clone();
+        let config_dir = sources.path("CLAUDE_CONFIG_DIR");
         let credential = match (api_key, oauth_token) {
             (Some(key), _) => Credential::ApiKey(Secret(key)),
             (None, Some(token)) => Credential::OauthToken(Secret(token)),
-            (None, None) => {
-                Credential::LocalLogin { user_home: user_home.clone(), config_dir: sources.path("CLAUDE_CONFIG_DIR") }
-            }
+            (None, None) => Credential::LocalLogin { user_home: user_home.clone(), config_dir },
         };
         let proxy_variable = |name: &&str| Some(((*name).to_owned(), Secret(sources.get(name)?.to_owned())));
         let default_telegram = || Url::parse(teloxide::net::TELEGRAM_API_URL).expect("a constant address");
 
-        let settings = Self {
+        let mut settings = Self {
             bot_token: bot_token.unwrap_or_default().into(),
             allowed_users: allowed_users.unwrap_or_default(),
             allowed_groups: reader.optional("ALLOWED_CHAT_IDS", values::ids, "-1001234567890").unwrap_or_default(),
@@ -110,15 +125,16 @@ impl Settings {
             user_home,
             files: sources.files.clone(),
             scrubber,
+            warnings: Vec::new(),
         };
-        if reader.problems.is_empty() {
-            return Ok(settings);
+        if sources.is_shared(&sources.home) {
+            let example = "Example: HOMETABS_HOME=~/.hometabs";
+            reader.problems.push(format!("HOMETABS_HOME needs a folder that has no other use. {example}"));
         }
-        Err(SettingsError(format!(
-            "{}\nSettings go in the environment, in ./.env or in {}. See .env.example.",
-            reader.problems.join("\n"),
-            sources.home.join(".env").display()
-        )))
+        for stray in names::strays(sources) {
+            if stray.is_fatal { &mut reader.problems } else { &mut settings.warnings }.push(stray.explanation);
+        }
+        (settings, reader.problems)
     }
 
     /// The token begins with it. Update ids mean nothing to another bot, so they are stored under it.

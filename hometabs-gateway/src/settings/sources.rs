@@ -1,36 +1,71 @@
 //! Where settings come from: the environment, then `.env` in the working directory, then `.env` in the home.
 
 use std::{
-    collections::HashMap,
-    fs, io,
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
-use ini::{Ini, ParseOption};
+use super::{SettingsError, file};
 
-use super::SettingsError;
+pub const FILE: &str = ".env";
+/// They say where the home's file is, so they mean nothing in it.
+const LOCATORS: [&str; 3] = ["HOMETABS_HOME", "STATE_FILE", "XDG_DATA_HOME"];
 
+#[derive(Clone)]
 pub struct Sources {
-    values: HashMap<String, String>,
+    values: BTreeMap<String, String>,
+    /// Every name that has been looked up. After a reading of the settings, that is the list of them.
+    asked: RefCell<BTreeSet<String>>,
     pub user_home: PathBuf,
     pub home: PathBuf,
     pub files: Vec<PathBuf>,
+    /// Where `.env` is Hometabs' own: the working directory if its file names our settings, or else the home.
+    pub folder: PathBuf,
 }
 
 impl Sources {
     pub fn load() -> Result<Self, SettingsError> {
         let user_home = std::env::home_dir().ok_or_else(|| SettingsError("HOME is not set".to_owned()))?;
-        let mut sources = Self { values: HashMap::new(), user_home, home: PathBuf::new(), files: Vec::new() };
         let environment = std::env::vars_os();
-        sources.add(environment.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok())));
-        sources.add_file(Path::new(".env"))?;
+        let environment = environment.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Self::gather(environment, Path::new("."), user_home)
+    }
+
+    /// What a service gets, which starts in [`Self::folder`] and is told nothing but the home.
+    pub fn for_service(&self) -> Result<Self, SettingsError> {
+        let home = (LOCATORS[0].to_owned(), self.home.display().to_string());
+        Self::gather([home], &self.folder, self.user_home.clone())
+    }
+
+    pub(super) fn gather(
+        environment: impl IntoIterator<Item = (String, String)>,
+        folder: &Path,
+        user_home: PathBuf,
+    ) -> Result<Self, SettingsError> {
+        let (values, asked) = (BTreeMap::new(), RefCell::new(LOCATORS.map(str::to_owned).into()));
+        let mut sources =
+            Self { values, asked, user_home, home: PathBuf::new(), files: Vec::new(), folder: PathBuf::new() };
+        sources.add(environment);
+        let names = sources.add_file(&folder.join(FILE))?;
         sources.home = sources.find_home();
-        sources.add_file(&sources.home.join(".env"))?;
+        sources.add_file(&sources.home.join(FILE))?;
+        sources.files.dedup();
+        let is_ours = names.iter().any(|name| name == "ALLOWED_USER_IDS" || name.starts_with("HOMETABS_"));
+        sources.folder = std::path::absolute(folder).ok().filter(|_| is_ours).unwrap_or_else(|| sources.home.clone());
         Ok(sources)
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
+        self.asked.borrow_mut().insert(name.to_owned());
         self.values.get(name).map(String::as_str)
+    }
+
+    /// For this process only. An empty value unsets it.
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.values.remove(name);
+        self.add([(name.to_owned(), value.to_owned())]);
     }
 
     /// Absolute, since the gateway changes its working directory.
@@ -40,9 +75,29 @@ impl Sources {
         std::path::absolute(in_home.map_or_else(|| path.to_owned(), |rest| self.user_home.join(rest))).ok()
     }
 
+    pub(super) fn asked(&self) -> BTreeSet<String> {
+        self.asked.borrow().clone()
+    }
+
+    pub(super) fn given(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+
+    /// The settings that have a value here, and would have none in a service.
+    pub fn unsaved(&self) -> Result<file::Changes, SettingsError> {
+        super::Settings::draft(self);
+        let (known, service) = (self.asked(), self.for_service()?);
+        let mut unsaved = self.values.clone();
+        unsaved.retain(|name, _| known.contains(name) && !LOCATORS.contains(&&**name) && service.get(name).is_none());
+        Ok(unsaved)
+    }
+
     fn find_home(&self) -> PathBuf {
-        let named = self.path("HOMETABS_HOME").or_else(|| Some(self.path("STATE_FILE")?.parent()?.to_owned()));
-        named.unwrap_or_else(|| {
+        let beside_state = || {
+            let folder = self.path("STATE_FILE")?.parent()?.to_owned();
+            Some(if self.is_shared(&folder) { folder.join(".hometabs") } else { folder })
+        };
+        self.path("HOMETABS_HOME").or_else(beside_state).unwrap_or_else(|| {
             let data = if cfg!(target_os = "macos") {
                 self.user_home.join("Library/Application Support")
             } else {
@@ -52,6 +107,14 @@ impl Sources {
         })
     }
 
+    /// The gateway makes its home private and replaces `plugin` there, which would harm a checkout or `/tmp`.
+    pub(super) fn is_shared(&self, folder: &Path) -> bool {
+        const STICKY: u32 = 0o1000;
+        let is_public = folder.metadata().is_ok_and(|metadata| metadata.permissions().mode() & STICKY != 0);
+        let has_other_use = folder == self.user_home || is_public || folder.join("plugin").exists();
+        has_other_use && !folder.join(crate::home::Home::LOCK).exists()
+    }
+
     /// Earlier sources win, and an empty value is no value.
     fn add(&mut self, pairs: impl IntoIterator<Item = (String, String)>) {
         for (name, value) in pairs.into_iter().filter(|(_, value)| !value.trim().is_empty()) {
@@ -59,70 +122,20 @@ impl Sources {
         }
     }
 
-    fn add_file(&mut self, path: &Path) -> Result<(), SettingsError> {
-        let bytes = match fs::read(path) {
-            Ok(bytes) => bytes,
-            // A folder of that name is somebody's Python environment.
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory) => {
-                return Ok(());
-            }
-            Err(error) => return Err(SettingsError(format!("cannot read {}: {error}", path.display()))),
-        };
-        let pairs = parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|line| {
+    /// Gives the names in it.
+    fn add_file(&mut self, path: &Path) -> Result<Vec<String>, SettingsError> {
+        let text = file::read(path).map_err(|error| SettingsError(format!("cannot read {}: {error}", path.display())));
+        let Some(text) = text? else { return Ok(Vec::new()) };
+        let pairs = file::parse(&text).map_err(|line| {
             SettingsError(format!(
                 "line {line} of {} is not a setting, or has a quote that is not closed. Example: LOG_LEVEL=INFO",
                 path.display()
             ))
         })?;
+        let names = pairs.iter().map(|(name, _)| name.clone()).collect();
         // Within a file the last line wins, as in a shell.
         self.add(pairs.into_iter().rev());
         self.files.extend(std::path::absolute(path));
-        Ok(())
-    }
-}
-
-/// Fails with a line's number and never its text, which may hold a secret. Nothing is expanded or unescaped.
-fn parse(text: &str) -> Result<Vec<(String, String)>, usize> {
-    let mut pairs = Vec::new();
-    for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
-        // Line by line, so that a broken one cannot swallow the next.
-        let options = ParseOption { enabled_escape: false, ..ParseOption::default() };
-        let ini = Ini::load_from_str_opt(line.trim(), options).map_err(|_| index + 1)?;
-        for (name, value) in ini.general_section() {
-            let name = name.to_uppercase();
-            // The library takes a comment for the value when nothing stands before it.
-            let value = if value.starts_with('#') { "" } else { value };
-
-            pairs.push((name.strip_prefix("EXPORT ").unwrap_or(&name).trim().to_owned(), value.to_owned()));
-        }
-    }
-    Ok(pairs)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse;
-
-    #[test]
-    fn reads_lines_as_people_type_them() {
-        for (line, value) in [
-            ("IDS=1, 2", "1, 2"),
-            ("  export  ids = 1 \r", "1"),
-            ("IDS=\"a b\" # mine", "a b"),
-            ("IDS='a # b'", "a # b"),
-            ("IDS=12:AB$cd\\e#f", "12:AB$cd\\e#f"),
-            ("IDS=1 # me", "1"),
-            ("IDS= # nobody", ""),
-            ("IDS=1;2", "1;2"),
-            ("# note\n\nIDS=/My Files/x=y", "/My Files/x=y"),
-        ] {
-            assert_eq!(parse(line), Ok(vec![("IDS".to_owned(), value.to_owned())]), "{line}");
-        }
-    }
-
-    #[test]
-    fn names_the_broken_line() {
-        assert_eq!(parse("A=1\r\nsk-ant-secret\r\nB=2"), Err(2));
-        assert_eq!(parse("A=\"open\nB=2\""), Err(1));
+        Ok(names)
     }
 }

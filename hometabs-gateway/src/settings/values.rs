@@ -102,7 +102,7 @@ pub fn log_level(text: &str) -> Parsed<Level> {
         "DEBUG" => Ok(Level::DEBUG),
         "INFO" => Ok(Level::INFO),
         "WARNING" | "WARN" => Ok(Level::WARN),
-        "ERROR" => Ok(Level::ERROR),
+        "ERROR" | "CRITICAL" => Ok(Level::ERROR),
         _ => Err("must be DEBUG, INFO, WARNING or ERROR"),
     }
 }

@@ -71,35 +71,39 @@ impl Store {
     }
 
     pub fn open_to_read(path: &Path) -> anyhow::Result<Self> {
+        let store = Self::look_at(path)?;
+        ensure!(
+            version(&store.connection)? == MIGRATIONS.len(),
+            "the database is of another version; restart the gateway first"
+        );
+        Ok(store)
+    }
+
+    /// Read-only, and of whatever version.
+    pub fn look_at(path: &Path) -> anyhow::Result<Self> {
         let connection = Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)
             .with_context(|| format!("cannot read {}; has the gateway ever run with this home?", path.display()))?;
-        let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        ensure!(version as usize == MIGRATIONS.len(), "the database is of another version; restart the gateway first");
         Ok(Self { connection, staged: Some(0) })
+    }
+
+    pub fn check(&self) -> anyhow::Result<()> {
+        check(&self.connection)
+    }
+
+    /// Into a file that is empty or missing, as of one moment.
+    pub fn copy_to(&self, path: &Path) -> anyhow::Result<()> {
+        self.connection.execute("VACUUM INTO ?", [path.to_str().context("its name is not UTF-8")?])?;
+        Ok(())
     }
 
     /// Nothing is written until the file is known to be sound and of a version that we understand.
     fn check_and_migrate(path: &Path) -> anyhow::Result<Self> {
-        const DAMAGED: &str = "it is damaged, and has been left as it is. Restore it from a backup, or move it away \
-                               to start with an empty one";
         let mut connection = Connection::open(path).context("it cannot be opened for writing")?;
         ensure!(!connection.is_readonly(MAIN_DB)?, "it is read-only. Make it writable for this user");
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         // Nobody else should hold it, and a wait here would hold up every chat.
         connection.busy_timeout(Duration::from_millis(500))?;
-        match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)) {
-            Ok(verdict) if verdict == "ok" => {}
-            Ok(_) => bail!(DAMAGED),
-            Err(error) if is_damage(&error) => return Err(error).context(DAMAGED),
-            Err(error) => return Err(error.into()),
-        }
-        let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        ensure!(
-            version as usize <= MIGRATIONS.len(),
-            "it was written by a newer Hometabs (format {version}; this one knows {}), and has been left as it is. \
-             Upgrade Hometabs",
-            MIGRATIONS.len()
-        );
+        check(&connection)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         // `fullfsync` makes macOS flush the drive's own cache. `secure_delete` keeps old requests out of free pages.
         connection.execute_batch(
@@ -110,6 +114,29 @@ impl Store {
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
         Ok(Self { connection, staged: Some(0) })
     }
+}
+
+fn check(connection: &Connection) -> anyhow::Result<()> {
+    const DAMAGED: &str = "it is damaged, and has been left as it is. Restore it from a backup, or move it away \
+                           to start with an empty one";
+    match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)) {
+        Ok(verdict) if verdict == "ok" => {}
+        Ok(_) => bail!(DAMAGED),
+        Err(error) if is_damage(&error) => return Err(error).context(DAMAGED),
+        Err(error) => return Err(error.into()),
+    }
+    let version = version(connection)?;
+    ensure!(
+        version <= MIGRATIONS.len(),
+        "it was written by a newer Hometabs (format {version}; this one knows {}), and has been left as it is. \
+         Upgrade Hometabs",
+        MIGRATIONS.len()
+    );
+    Ok(())
+}
+
+fn version(connection: &Connection) -> rusqlite::Result<usize> {
+    connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
 }
 
 fn is_damage(error: &rusqlite::Error) -> bool {

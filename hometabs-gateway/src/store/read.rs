@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hometabs_proto::worker::{Bookmark, Model};
+use hometabs_proto::worker::{Bookmark, BrowserKind, Model};
 use rusqlite::{Params, Result, Row, params};
 
 use super::{Preference, Store, from_columns, journal, write::INBOX_MEMORY};
@@ -100,6 +100,11 @@ impl Store {
 
     pub fn search_words(&self, chat: i64, id: i64) -> Result<Option<String>> {
         Ok(self.all("SELECT words FROM searches WHERE (chat, id) = (?, ?)", [chat, id], |row| row.get(0))?.pop())
+    }
+
+    /// The one that the gateway last chose.
+    pub fn browser(&self) -> Result<Option<BrowserKind>> {
+        Ok(self.preference(Preference::Browser)?.and_then(|name| crate::settings::browser_kind(&name).ok()))
     }
 
     pub fn preference(&self, preference: Preference) -> Result<Option<String>> {

@@ -16,6 +16,7 @@ pub mod spending;
 
 use hometabs_proto::worker::{BrowserKind, Repair};
 
+pub use self::mishaps::explain;
 use crate::{
     conversation::{
         Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Notice, Outcome, Progress, SECOND, STALE_AFTER, Snapshot,

@@ -7,6 +7,7 @@ mod files;
 mod gateway;
 mod hand;
 mod screenshots;
+mod self_check;
 mod server;
 mod steps;
 mod watch;
@@ -23,8 +24,8 @@ use hometabs_proto::worker::{BrowserKind, Config, Failure, Offered};
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool};
 use tokio::sync::{Mutex, Notify, OnceCell};
 
-pub use self::server::ToolServer;
 use self::{aside::Aside, screenshots::Screenshots, steps::Steps};
+pub use self::{self_check::self_check, server::ToolServer};
 use crate::{
     browser::{self, Browser},
     errand::Corrections,

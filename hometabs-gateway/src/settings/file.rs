@@ -1,0 +1,121 @@
+//! The text of a `.env` file: reading it, and changing some lines while the rest stays as its owner wrote it.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, DirBuilder},
+    io::{self, Write},
+    os::unix::fs::DirBuilderExt,
+    path::Path,
+};
+
+use anyhow::Context;
+use ini::{Ini, ParseOption};
+
+/// By name. An empty value takes the setting out.
+pub type Changes = BTreeMap<String, String>;
+
+/// `None` if there is no such file.
+pub fn read(path: &Path) -> io::Result<Option<String>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())),
+        // A folder of that name is somebody's Python environment.
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Fails with a line's number and never its text, which may hold a secret. Nothing is expanded or unescaped.
+pub fn parse(text: &str) -> Result<Vec<(String, String)>, usize> {
+    let pairs = lines(text).zip(1..).map(|(line, number)| pair(line).map_err(|_| number));
+    pairs.filter_map(Result::transpose).collect()
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
+}
+
+/// Line by line, so that a broken one cannot swallow the next.
+fn pair(line: &str) -> Result<Option<(String, String)>, ini::ParseError> {
+    let options = ParseOption { enabled_escape: false, ..ParseOption::default() };
+    let ini = Ini::load_from_str_opt(line.trim(), options)?;
+    Ok(ini.general_section().iter().next().map(|(name, value)| {
+        let name = name.to_uppercase();
+        let name = name.split_once(char::is_whitespace).filter(|(word, _)| *word == "EXPORT").map_or(&*name, |it| it.1);
+        // The library takes a comment for the value when nothing stands before it.
+        let value = if value.starts_with('#') { "" } else { value };
+        (name.trim().to_owned(), value.to_owned())
+    }))
+}
+
+/// Replaces the file in one step, with mode 0600. A link to it stays a link.
+pub fn save(path: &Path, changes: &Changes) -> anyhow::Result<()> {
+    let write = || {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let folder = path.parent().context("it is in no folder")?;
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(changed(&read(&path)?.unwrap_or_default(), changes)?.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        anyhow::Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn changed(text: &str, changes: &Changes) -> anyhow::Result<String> {
+    let (mut left, mut result) = (changes.clone(), String::new());
+    for line in lines(text) {
+        match pair(line).ok().flatten().filter(|(name, _)| changes.contains_key(name)) {
+            Some((name, _)) => result += &left.remove(&name).map_or(Ok(String::new()), |new| written(&name, &new))?,
+            None => result.extend([line, "\n"]),
+        }
+    }
+    left.iter().try_fold(result, |result, (name, value)| Ok(result + &written(name, value)?))
+}
+
+/// With the first kind of quotes, if any, that reads back the same.
+fn written(name: &str, value: &str) -> anyhow::Result<String> {
+    if value.is_empty() {
+        return Ok(String::new());
+    }
+    let mut forms = ["", "'", "\""].into_iter().map(|quote| format!("{name}={quote}{value}{quote}\n"));
+    let found = forms.find(|line| parse(line) == Ok(vec![(name.to_owned(), value.to_owned())]));
+    found.with_context(|| format!("the value of {name} cannot be written on one line"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_lines_as_people_type_them() {
+        for (line, value) in [
+            ("IDS=1, 2", "1, 2"),
+            ("  export  ids = 1 \r", "1"),
+            ("export\tIDS=1", "1"),
+            ("IDS=\"a b\" # mine", "a b"),
+            ("IDS='a # b'", "a # b"),
+            ("IDS=12:AB$cd\\e#f", "12:AB$cd\\e#f"),
+            ("IDS=1 # me", "1"),
+            ("IDS= # nobody", ""),
+            ("IDS=1;2", "1;2"),
+            ("# note\n\nIDS=/My Files/x=y", "/My Files/x=y"),
+        ] {
+            assert_eq!(parse(line), Ok(vec![("IDS".to_owned(), value.to_owned())]), "{line}");
+        }
+    }
+
+    #[test]
+    fn names_the_broken_line() {
+        assert_eq!(parse("A=1\r\nsk-ant-secret\r\nB=2"), Err(2));
+        assert_eq!(parse("A=\"open\nB=2\""), Err(1));
+    }
+
+    #[test]
+    fn a_change_leaves_the_other_lines_alone() {
+        let changes = [("A", "x # y"), ("B", ""), ("D", "$4")].map(|(name, value)| (name.into(), value.into())).into();
+        let text = changed("# mine\r\nexport a=1\r\nB=2\r\n\r\nC = '3' # kept\r\nA=again", &changes).unwrap();
+        assert_eq!(text, "# mine\nA='x # y'\n\nC = '3' # kept\nD=$4\n");
+        assert!(changed("", &[("A".into(), "1\nB=2".into())].into()).is_err());
+    }
+}

@@ -1,0 +1,29 @@
+//! `hometabs run`.
+
+use std::{os::unix::process::CommandExt, process::Command};
+
+use anyhow::bail;
+use hometabs_gateway::{
+    control,
+    settings::{Settings, Sources},
+};
+
+use super::setup::{Setup, has_terminal};
+use crate::programs;
+
+/// Run the gateway in this terminal, after `setup` if settings are missing.
+#[derive(clap::Args)]
+pub struct Run {}
+
+impl Run {
+    pub fn run(self) -> anyhow::Result<()> {
+        if has_terminal() && Settings::read(&Sources::load()?).is_err() {
+            Setup::default().configure()?;
+            if control::running_pid().is_some() {
+                return Ok(());
+            }
+            println!("Starting the gateway here. Ctrl-C stops it.\n");
+        }
+        bail!(Command::new(programs::gateway()?).exec())
+    }
+}
