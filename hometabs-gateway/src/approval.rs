@@ -31,6 +31,7 @@ pub fn from_stored(stored: Option<&str>, setting: Approval) -> Approval {
 }
 
 /// With approvals off the model asks in words, and nobody may be there to read that. So a schedule keeps its cards.
+/// So does a project, which has Approve all instead.
 pub fn in_force(mode: Approval, id: crate::conversation::ConversationId) -> Approval {
-    if mode == Approval::Off && id.job.is_some() { Approval::Commits } else { mode }
+    if mode == Approval::Off && id != id.home() { Approval::Commits } else { mode }
 }

@@ -16,13 +16,16 @@ mod live;
 mod logging;
 pub mod markup;
 mod models;
+mod monitor;
 mod personas;
 pub mod probe;
+mod projects;
 pub mod search;
 mod secrets;
 pub mod settings;
 mod store;
 mod telegram;
+mod web;
 mod wording;
 
 use std::{path::Path, process::ExitCode};

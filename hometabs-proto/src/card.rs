@@ -103,6 +103,10 @@ pub enum Grant {
     AllowCode,
     /// Covers confirming the same payment on the next page, and nothing after it.
     ConfirmToo,
+    /// Every command and edit for the rest of a project's conversation. The gateway applies it.
+    Project,
+    /// Grants nothing: it leaves the question to the terminal that it came from.
+    Terminal,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::worker::Secret;
+use crate::{
+    terminal::{HookOrder, HookReply},
+    worker::Secret,
+};
+
+/// Everything of the local page's is under this path, by which the agent's browser knows it at any port.
+pub const PAGE_PATH: &str = "/hometabs-page/";
 
 pub const MAX_ASK_BYTES: usize = 60_000;
 
@@ -25,6 +31,10 @@ pub enum Order {
     Ask { user: Option<i64>, text: String },
     /// Answered by `News`, or by `UnknownChat` if the ticket is not this gateway's.
     Follow { ticket: i64 },
+    /// Switches the local page. Answered by `Page`.
+    Page { on: bool },
+    /// Answered by `Hook`.
+    Hook(HookOrder),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +60,9 @@ pub enum ControlReply {
         lines: Vec<String>,
         ending: Option<Ending>,
     },
+    /// The link while it is on, or why no port could be opened.
+    Page(Result<Option<String>, String>),
+    Hook(HookReply),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -10,7 +10,9 @@ pub mod control;
 pub mod files;
 pub mod hand;
 pub mod media;
+pub mod terminal;
 pub mod watch;
 pub mod worker;
+pub mod workshop;
 
 pub use codec::{Codec, FrameError, MAX_FRAME_BYTES, VERSION};

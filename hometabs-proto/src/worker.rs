@@ -144,6 +144,8 @@ pub struct Config {
     pub fence: Option<Fence>,
     pub debug_log: bool,
     pub job: Option<Job>,
+    /// The folder that it works in. Its browser descriptor then leads to a [workshop](crate::workshop).
+    pub project: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -277,4 +279,5 @@ pub enum Failure {
     StepLimit,
     Api { detail: String },
     Cap { daily: bool, cents: u32 },
+    WorkshopLost,
 }

@@ -39,6 +39,7 @@ fn orders() -> Vec<ToWorker> {
         fence: Some(Fence { readable: vec!["/r".into()], ports: vec![443], private: vec![], canary: "/k".into() }),
         debug_log: false,
         job: None,
+        project: None,
     };
     let credentials = [
         Credential::ApiKey(Secret("key".into())),
@@ -136,6 +137,34 @@ fn dump_watchers(lines: &mut String) {
     dump([Job::Run { sites: vec!["s".into()] }].into_iter().chain(checks).collect(), lines);
     let sighted = |finding| FromWorker::Sighted(Sighting { finding, text: "t".into(), screenshot: None });
     dump([NotYet, Met, SignedOut, Reshaped, Unreadable].map(sighted).to_vec(), lines);
+}
+
+fn dump_projects(lines: &mut String) {
+    use hometabs_proto::{
+        terminal::{HookOrder, HookReply::*},
+        workshop::{self, Limits, Plan, Report, Task},
+    };
+    let (text, path) = (|| "s".to_owned(), || std::path::PathBuf::from("/p"));
+    let limits = Some(Limits { private: vec![path()], closed_ports: vec![1], canary: path() });
+    let (toolchains, environment) = (vec![path()], vec![(text(), Secret(text()))]);
+    dump(vec![Plan { folder: path(), scratch: path(), user_home: path(), toolchains, environment, limits }], lines);
+    let tasks =
+        [Task::Run { command: text(), seconds: 2 }, Task::Write { path: path(), old: None, new: text() }, Task::Finish];
+    dump(tasks.map(|task| workshop::Job { number: 3, task }).into(), lines);
+    dump(
+        vec![Report { number: 3, result: Performed::Done, problem: None, output: text(), set_aside: vec![text()] }],
+        lines,
+    );
+    dump(vec![Grant::Project, Grant::Terminal], lines);
+    dump(vec![Failure::WorkshopLost], lines);
+    let orders = [
+        HookOrder::Ask { user: None, card: Box::default() },
+        HookOrder::List,
+        HookOrder::Answer { card: -4, allow: true },
+    ];
+    dump(orders.map(Order::Hook).into_iter().chain([Order::Page { on: true }]).collect(), lines);
+    let replies = [Allowed, Denied, Off, Unanswered { why: text() }, Waiting(vec![(-4, text())])];
+    dump(replies.map(ControlReply::Hook).into_iter().chain([ControlReply::Page(Ok(Some(text())))]).collect(), lines);
 }
 
 fn control_replies() -> Vec<ControlReply> {
@@ -310,6 +339,7 @@ fn the_bytes_are_pinned() {
     dump(control_replies(), &mut lines);
     dump_chrome(&mut lines);
     dump_watchers(&mut lines);
+    dump_projects(&mut lines);
     dump_hand(&mut lines);
     let actual = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden.txt");
     std::fs::write(actual, &lines).unwrap();

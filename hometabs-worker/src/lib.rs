@@ -12,11 +12,13 @@ mod folder;
 pub mod gate;
 mod link;
 pub mod media;
+pub mod project;
 mod sandbox;
 mod serve;
 mod tools;
 mod user;
 mod watching;
+mod workshop;
 
 use std::process::ExitCode;
 
@@ -28,11 +30,15 @@ use nix::{
 pub use crate::{claude::TESTED_VERSION, tools::self_check};
 
 pub fn main() -> ExitCode {
-    let is_host = std::env::args_os().nth(1).is_some_and(|role| role == hometabs_proto::chrome::ROLE);
+    let role = std::env::args_os().nth(1).unwrap_or_default();
     // One thread: Landlock binds only the thread that asks for it, and those started later.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(anyhow::Error::from).and_then(
-            |runtime| if is_host { runtime.block_on(chrome_host::run()) } else { runtime.block_on(serve::run()) },
+            |runtime| match role.to_str() {
+                Some(hometabs_proto::chrome::ROLE) => runtime.block_on(chrome_host::run()),
+                Some(hometabs_proto::workshop::ROLE) => runtime.block_on(workshop::run()),
+                _ => runtime.block_on(serve::run()),
+            },
         );
     if let Err(error) = outcome {
         eprintln!("hometabs-worker: {error:#}");

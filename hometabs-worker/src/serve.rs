@@ -104,6 +104,7 @@ async fn work(
     tokio::select! {
         biased;
         () = toolbox.lost() => Err(Failure::BrowserLost),
+        Some(failure) = async { Some(toolbox.project.as_ref()?.lost().await) } => Err(failure),
         never = toolbox.show_screenshots() => Ok(never),
         failed = errands => failed,
     }

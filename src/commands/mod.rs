@@ -6,12 +6,14 @@
 mod ask;
 mod ctl;
 mod doctor;
+mod hook;
 mod install_claude;
 mod login;
 mod manual;
 mod run;
 mod service;
 mod setup;
+mod web;
 
 use std::process::{ExitCode, Termination};
 
@@ -40,6 +42,8 @@ commands! {
     Ask(ask::Ask),
     #[command(subcommand)] Ctl(ctl::Ctl),
     Login(login::Login),
+    Hook(hook::Hook),
+    Web(web::Web),
     InstallClaude(install_claude::InstallClaude),
     Completions(manual::Completions),
     Man(manual::Man),

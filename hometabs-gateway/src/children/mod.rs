@@ -10,6 +10,7 @@ mod plugin;
 pub mod programs;
 mod relay;
 mod worker;
+mod workshop;
 
 use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 
@@ -45,6 +46,8 @@ pub struct Children {
     reports: mpsc::Sender<WorkerReport>,
     reapers: TaskTracker,
     pub awake: Awake,
+    /// Closed to the commands of projects.
+    pub page_port: Option<u16>,
 }
 
 impl Children {
@@ -62,7 +65,19 @@ impl Children {
             Err(problem) => tracing::error!("{problem}"),
         }
         let (workers, reapers, awake) = (HashMap::new(), TaskTracker::new(), Awake::default());
-        Ok(Self { settings, worker_program, skills, tools, workers, chrome: None, serial: 0, reports, reapers, awake })
+        Ok(Self {
+            settings,
+            worker_program,
+            skills,
+            tools,
+            workers,
+            chrome: None,
+            serial: 0,
+            reports,
+            reapers,
+            awake,
+            page_port: None,
+        })
     }
 
     /// On failure, gives the event that says so.
@@ -81,8 +96,13 @@ impl Children {
         if let Some(Job::Check(_)) = config.job {
             without_model(&mut config);
         }
-        let (kind, browser) = (self.settings.browser(), self.browser(id));
-        config.browser = browser.as_ref().map(|_| kind).map_err(Clone::clone);
+        let browser = if id.project.is_some() {
+            Ok(self.start_workshop(id, &mut config).map_err(cannot)?)
+        } else {
+            let browser = self.browser(id);
+            config.browser = browser.as_ref().map(|_| self.settings.browser()).map_err(Clone::clone);
+            browser
+        };
         self.serial += 1;
         let identity = (id, self.serial);
         let started = Worker::start(&self.worker_program, identity, config, browser.ok(), &self.reports, &self.reapers);
@@ -138,6 +158,7 @@ impl Children {
             max_steps: settings.errand_steps,
             approval,
             browser: Err(String::new()),
+            project: None,
             fence: settings.sandbox.then(|| fence(settings)),
             debug_log: settings.log_level == tracing::Level::DEBUG,
             job,

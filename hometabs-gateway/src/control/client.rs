@@ -1,6 +1,6 @@
 //! The asking side.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Context;
 use futures_util::{SinkExt, StreamExt};
@@ -21,10 +21,14 @@ const LIMIT: Duration = Duration::from_secs(10);
 
 /// Finds the home as the gateway does.
 pub fn ask(order: Order) -> anyhow::Result<ControlReply> {
-    let home = Home(Sources::load()?.home);
+    ask_and_wait(None, order, LIMIT)
+}
+
+pub fn ask_and_wait(home: Option<PathBuf>, order: Order, limit: Duration) -> anyhow::Result<ControlReply> {
+    let home = Home(home.map_or_else(|| Sources::load().map(|sources| sources.home), Ok)?);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        tokio::time::timeout(LIMIT, exchange(&home, order)).await.context("the gateway does not answer")?
+        tokio::time::timeout(limit, exchange(&home, order)).await.context("the gateway does not answer")?
     })
 }
 

@@ -7,6 +7,6 @@ pub(crate) mod server;
 
 pub use self::{
     backup::backup,
-    client::{ask, running_pid},
+    client::{ask, ask_and_wait, running_pid},
     receipts::{Receipt, receipts},
 };

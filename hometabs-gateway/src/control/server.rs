@@ -6,6 +6,7 @@ use futures_util::{SinkExt, StreamExt};
 use hometabs_proto::{
     Codec, FrameError,
     control::{ControlReply, ControlRequest, Order, WorkerStatus},
+    terminal::{HookOrder, MAX_CARD_BYTES},
 };
 use interprocess::local_socket::{
     GenericFilePath, ListenerOptions,
@@ -14,7 +15,7 @@ use interprocess::local_socket::{
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::{
     io::AsyncReadExt,
-    sync::{Semaphore, mpsc, oneshot},
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot},
     time::{sleep, timeout},
 };
 use tokio_util::{
@@ -26,7 +27,7 @@ use uuid::Uuid;
 use crate::home::Home;
 
 const MAX_CLIENTS: usize = 16;
-const MAX_REQUEST_BYTES: u64 = 64 << 10;
+const MAX_REQUEST_BYTES: u64 = MAX_CARD_BYTES as u64 + 4096;
 const LIMIT: Duration = Duration::from_secs(5);
 
 pub type Question = (Order, oneshot::Sender<ControlReply>);
@@ -46,19 +47,33 @@ pub fn listen(home: &Home, questions: mpsc::Sender<Question>) -> anyhow::Result<
                 sleep(Duration::from_secs(1)).await;
                 continue;
             };
-            let answer = timeout(LIMIT, serve(stream, token.clone(), questions.clone()));
-            tokio::spawn(async move { (answer.await, permit) });
+            tokio::spawn(serve(stream, token.clone(), questions.clone(), permit));
         }
     })))
 }
 
-async fn serve(stream: Stream, token: String, questions: mpsc::Sender<Question>) -> Option<()> {
-    let request = FramedRead::new((&stream).take(MAX_REQUEST_BYTES), ServerCodec::default()).next().await?;
+async fn serve(
+    stream: Stream,
+    token: String,
+    questions: mpsc::Sender<Question>,
+    permit: OwnedSemaphorePermit,
+) -> Option<()> {
+    let mut requests = FramedRead::new((&stream).take(MAX_REQUEST_BYTES), ServerCodec::default());
+    let request = timeout(LIMIT, requests.next()).await.ok()??;
     let mut reply = match request {
         Ok(request) if request.token.0 == token => {
             let (sender, reply) = oneshot::channel();
+            let waits_for_user = matches!(request.order, Order::Hook(HookOrder::Ask { .. }));
             questions.send((request.order, sender)).await.ok()?;
-            reply.await.ok()?
+            if waits_for_user {
+                // The gateway limits those itself, and they must not keep `ctl` out.
+                drop(permit);
+            }
+            tokio::select! {
+                reply = reply => reply.ok()?,
+                _ = requests.next(), if waits_for_user => return None,
+                () = sleep(LIMIT), if !waits_for_user => return None,
+            }
         }
         // Any frame shows a client of another version ours.
         Ok(_) | Err(FrameError::Version { .. }) => ControlReply::WrongToken,
@@ -67,7 +82,7 @@ async fn serve(stream: Stream, token: String, questions: mpsc::Sender<Question>)
     if let ControlReply::Status(status) = &mut reply {
         measure(&mut status.workers);
     }
-    FramedWrite::new(&stream, ServerCodec::default()).send(reply).await.ok()
+    timeout(LIMIT, FramedWrite::new(&stream, ServerCodec::default()).send(reply)).await.ok()?.ok()
 }
 
 fn measure(workers: &mut [WorkerStatus]) {

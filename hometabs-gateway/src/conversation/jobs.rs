@@ -51,8 +51,9 @@ impl Scheduler {
     /// `/stop` stops all that is working in the chat.
     pub fn to_stop(&self, home: ConversationId) -> Vec<ConversationId> {
         let mut ids = self.busy_jobs_in(home);
-        let has_own = self.conversations.get(&home).is_some_and(|own| own.is_busy() || own.queue.parked() > 0);
-        ids.extend((has_own || ids.is_empty()).then_some(home));
+        let own = self.conversations.iter().filter(|(id, _)| id.home() == home && id.job.is_none());
+        ids.extend(own.filter(|(_, own)| own.is_busy() || own.queue.parked() > 0).map(|(id, _)| *id));
+        ids.extend(ids.is_empty().then_some(home));
         ids
     }
 

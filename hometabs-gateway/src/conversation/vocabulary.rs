@@ -19,11 +19,27 @@ pub struct ConversationId {
     pub topic: Option<i64>,
     /// A schedule or a watcher. It speaks in that chat and topic, but has a queue, a worker and a folder of its own.
     pub job: Option<i64>,
+    /// Work in a project's folder, which is set apart in the same way. No job has one.
+    pub project: Option<i64>,
 }
 
 impl ConversationId {
     pub const fn new(chat: i64, topic: Option<i64>) -> Self {
-        Self { chat, topic, job: None }
+        Self { chat, topic, job: None, project: None }
+    }
+
+    /// The chat or topic itself.
+    pub const fn home(self) -> Self {
+        Self::new(self.chat, self.topic)
+    }
+
+    /// The job or, below zero, the project, as the database and buttons name them. Zero is neither.
+    pub fn side(self) -> i64 {
+        self.job.unwrap_or(0) - self.project.unwrap_or(0)
+    }
+
+    pub fn with_side(self, side: i64) -> Self {
+        Self { job: (side > 0).then_some(side), project: (side < 0).then(|| side.saturating_neg()), ..self }
     }
 }
 
@@ -31,6 +47,7 @@ impl fmt::Display for ConversationId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.chat)?;
         self.topic.map_or(Ok(()), |topic| write!(formatter, "_{topic}"))?;
+        self.project.map_or(Ok(()), |project| write!(formatter, "_project{project}"))?;
         self.job.map_or(Ok(()), |job| write!(formatter, "_job{job}"))
     }
 }

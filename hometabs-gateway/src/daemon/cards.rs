@@ -1,7 +1,7 @@
 //! Puts cards into the outbox, approved actions into the journal, and answers what is asked about both.
 
 use hometabs_proto::{
-    card::{Approval, Reply},
+    card::{Approval, Grant, Reply},
     worker::ToWorker,
 };
 
@@ -39,7 +39,12 @@ impl Daemon {
                 self.open_card(id, card, cards::question(card, &text, &options));
             }
             CardEffect::Open { card, prompt: Prompt::Approval(action) } => {
-                let earlier = logged(self.store.same_receipt(id.chat, &action)).flatten();
+                if self.approve_unasked(id, card, &action) {
+                    return;
+                }
+                // Running the tests again is no second payment.
+                let is_code = matches!(action.grant, Some(Grant::Project | Grant::Terminal));
+                let earlier = logged(self.store.same_receipt(id.chat, &action)).flatten().filter(|_| !is_code);
                 let (text, file) = cards::approval(card, &action, earlier.as_ref(), now());
                 // The buttons come last. A card can do without its picture, but not without its file.
                 if let Some(picture) = &action.screenshot {
@@ -55,15 +60,21 @@ impl Daemon {
             }
             CardEffect::Record { card, outcome } => self.round.writes.push(Write::Record { id, card, outcome }),
             CardEffect::Mark { card, state } => {
-                let closed = state != CardState::Approved;
                 let footer = self.close_need(id, card, &state).unwrap_or_else(|| cards::state(&state));
-                self.round.writes.push(Write::MarkCard { id, card, footer: self.scrubbed(footer), closed });
-                self.round.mail.insert(id.chat);
+                self.mark_card(id, card, footer, state != CardState::Approved);
             }
             CardEffect::Tell { number, reply } => {
+                if reply == Reply::Granted {
+                    self.set_approves_all(id, self.scheduler.errand(id).map(|errand| errand.request.sender));
+                }
                 self.round.acts.push(Act::Tell(id, ToWorker::Reply { number, reply }))
             }
         }
+    }
+
+    pub(super) fn mark_card(&mut self, id: ConversationId, card: i64, footer: Text, closed: bool) {
+        self.round.writes.push(Write::MarkCard { id, card, footer: self.scrubbed(footer), closed });
+        self.round.mail.insert(id.chat);
     }
 
     pub(super) fn open_card(&mut self, id: ConversationId, card: i64, text: Text) {
@@ -90,6 +101,9 @@ impl Daemon {
     }
 
     pub(super) fn on_approval_command(&mut self, id: ConversationId, argument: &str) {
+        if self.switch_terminals(id, argument) {
+            return;
+        }
         let text = match approval::parse(argument) {
             Some(mode) => self.request_approval(mode),
             None => wording::approval::picker(self.approval, argument.is_empty()),

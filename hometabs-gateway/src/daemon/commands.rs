@@ -38,7 +38,13 @@ impl Daemon {
     pub(super) fn on_command(&mut self, id: ConversationId, command: Command, update: Update) {
         match command {
             Command::Stop => self.scheduler.to_stop(id).into_iter().for_each(|id| self.handle(id, Event::Stop)),
-            Command::New => self.handle(id, Event::New),
+            Command::New => {
+                self.set_approves_all(self.current(id), None);
+                self.handle(self.current(id), Event::New);
+            }
+            Command::Project(typed) => self.on_project_command(id, &typed),
+            Command::Projects => self.on_projects_command(id),
+            Command::Monitor => self.on_monitor_command(id),
             Command::Help => self.say(id, help::short()),
             Command::Unknown => self.say(id, format!("{}\n\n{}", wording::UNKNOWN_COMMAND, help::short())),
             Command::List(name) => self.say(id, help::full(&name)),
@@ -55,8 +61,9 @@ impl Daemon {
             Command::Status => {
                 let choice =
                     format!("{}\n{}", choices::current(&self.models), wording::approval::current(self.approval));
-                let status = wording::status(&self.scheduler.snapshot(id), &choice, self.settings.sandbox, now());
-                self.say(id, status + &self.runs_under_way(id));
+                let status =
+                    wording::status(&self.scheduler.snapshot(self.current(id)), &choice, self.settings.sandbox, now());
+                self.say(id, status + &self.project_line(id) + &self.runs_under_way(id));
             }
             Command::Choose(setting, argument) if self.uses_cli_list() || self.models.is_fresh(now()) => {
                 self.answer_choice(id, setting, &argument);

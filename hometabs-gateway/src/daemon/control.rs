@@ -20,6 +20,8 @@ impl Daemon {
                 self.round.acts.push(Act::Reply(client, reply));
             }
             Order::Follow { ticket } => self.round.acts.push(Act::Reply(client, self.asks.follow(ticket))),
+            Order::Page { on } => drop(client.send(self.switch_page(on))),
+            Order::Hook(order) => self.on_hook(order, client),
             Order::Stop { chat_id } => {
                 let reply = self.stop_chat(chat_id);
                 self.round.acts.push(Act::Reply(client, reply));

@@ -46,6 +46,7 @@ pub enum Act {
 
 impl Daemon {
     pub(super) fn handle(&mut self, id: ConversationId, event: Event) {
+        let Some(event) = self.follow_terminals(id, event) else { return };
         self.scheduler.handle(id, event, now());
         // At once, so that a killed worker's next report is known for what it is, and answers keep their order.
         let effects = self.scheduler.take_effects();
@@ -96,6 +97,7 @@ impl Daemon {
             tracing::info!("the database can be written again");
         }
         let round = std::mem::take(&mut self.round);
+        self.update_page(&round.writes);
         round.acts.into_iter().for_each(|act| self.act(act));
         for chat in &round.mail | &round.heard {
             if self.courier.can_send(chat)
@@ -181,6 +183,8 @@ impl Daemon {
             Act::Tell(id, order) => self.children.tell(id, order),
             Act::Show(id, None) => self.hide_progress(id),
             Act::Show(id, Some(progress)) => self.show_progress(id, progress),
+            // Not pressed in Telegram.
+            Act::Settle { tap, .. } if tap.query_id.is_empty() => {}
             Act::Settle { chat, tap, toast, after } => self.courier.settle(chat, tap, toast, after),
             Act::EmptyLog => self.store.empty_log(),
             Act::ConfirmUpdates(poller) => drop(poller.send(())),

@@ -54,7 +54,8 @@ impl Daemon {
         };
         let toast = item.map_or(Some(""), |(item, verb)| self.on_item(id, view.list, item, &verb, &tap));
         self.stage();
-        let text = self.scrubbed(self.draw(id, view, &words));
+        let mut text = self.scrubbed(self.draw(id, view, &words));
+        crate::intake::buttons::address(&mut text.keyboard, id);
         let after = if text.plain == tap.message_text { AfterTap::Keep } else { AfterTap::Redraw(text) };
         let toast = toast.unwrap_or(wording::outcome(Outcome::Expired));
         self.round.acts.push(Act::Settle { chat: id.chat, tap, toast, after });

@@ -14,7 +14,11 @@ mod files;
 mod hand;
 mod lists;
 mod live;
+mod monitor;
+mod page;
 mod private;
+mod projects;
+mod terminal;
 mod tools;
 mod updates;
 
@@ -75,6 +79,10 @@ struct Daemon {
     hands: hand::Hands,
     strangers: Strangers,
     asks: asks::Asks,
+    projects: projects::ChosenProjects,
+    terminals: terminal::Terminals,
+    page: page::Page,
+    monitor: monitor::Monitor,
     round: Round,
     /// Why the last commit failed. Until one succeeds, the round stays open and nothing new is taken.
     storage_problem: Option<String>,
@@ -121,6 +129,10 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         hands: hand::Hands::restore(&store)?,
         assistant: assistant::Assistant::default(),
         off_asked_at: None,
+        projects: store.chosen_projects()?.into_iter().collect(),
+        terminals: terminal::Terminals::default(),
+        page: page::Page::new(),
+        monitor: monitor::Monitor::start(&settings, &store)?,
         round: Round { mail: store.outbox_counts()?.into_iter().map(|(chat, _)| chat).collect(), ..Round::default() },
         settings,
         store,
@@ -148,7 +160,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         if let Err(error) = daemon.finish_round() {
             break Err(error);
         }
-        let open = daemon.storage_problem.is_none();
+        let (open, time_to_wake) = (daemon.storage_problem.is_none(), daemon.time_to_wake());
         tokio::select! {
             biased;
             _ = terminate.recv() => break Ok(()),
@@ -161,9 +173,12 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
                 }
             }
             Some((id, transferred)) = transfers.recv(), if open => daemon.on_transferred(id, transferred),
+            card = daemon.terminals.abandoned(), if open => daemon.leave_to_terminal(card),
+            Some(pressed) = daemon.page.presses.recv(), if open => daemon.on_page_press(pressed),
+            Some(look) = daemon.monitor.looks.recv(), if open => daemon.on_services(look),
             Some(list) = model_lists.recv(), if open => daemon.on_model_list(list),
             Some(report) = worker_reports.recv(), if open => daemon.on_worker(report),
-            () = sleep(daemon.time_to_wake()) => {}
+            () = sleep(time_to_wake) => {}
         }
         // What is there already shares the commit, and a flood of polls cannot keep it out.
         for _ in 0..if open { worker_reports.len() } else { 0 } {

@@ -121,7 +121,7 @@ pub fn offered() -> Vec<Offered> {
 impl Daemon {
     pub(super) fn on_tool(&mut self, id: ConversationId, number: u32, call: ToolCall) {
         let reply = match (TOOLS.iter().find(|tool| tool.name == call.name), self.scheduler.errand(id)) {
-            (Some(tool), Some(errand)) => {
+            (Some(tool), Some(errand)) if id.project.is_none() => {
                 let call = Call {
                     id,
                     sender: errand.request.sender,

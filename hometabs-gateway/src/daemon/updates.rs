@@ -66,8 +66,10 @@ impl Daemon {
             self.stage();
         }
         match wish {
-            Wish::Errand(message) => self.handle(self.scheduler.addressee(id, message.sender), Event::Message(message)),
-            Wish::Edit(message) => self.handle(id, Event::Edited(message)),
+            Wish::Errand(message) => {
+                self.handle(self.current(self.scheduler.addressee(id, message.sender)), Event::Message(message))
+            }
+            Wish::Edit(message) => self.handle(self.current(id), Event::Edited(message)),
             Wish::Command(command) => self.on_command(id, command, update),
             Wish::Press(Some(Press::Errand(button)), tap) => self.handle(id, Event::Pressed(button, tap)),
             Wish::Press(Some(Press::Choose(setting, value)), tap) => self.on_choice_pressed(id, setting, &value, tap),
@@ -79,6 +81,7 @@ impl Daemon {
             Wish::Press(Some(Press::Hand { card, words }), tap) => self.on_hand_pressed(id.chat, card, &words, tap),
             Wish::Press(Some(Press::DeleteNotes { first, last }), tap) => self.delete_notes(id, first, last, tap),
             Wish::Press(Some(Press::KeepNotes), tap) => self.keep_notes(id, tap),
+            Wish::Press(Some(Press::Project(project)), tap) => self.on_project_pressed(id.home(), project, tap),
             Wish::Press(None, tap) => self.settle(id.chat, tap, Outcome::Expired),
         }
     }

@@ -18,6 +18,7 @@ pub enum Press {
     Errand(Button),
     Choose(Setting, String),
     Approval(Approval),
+    Project(Option<i64>),
     Verbose(Verbosity),
     ConfirmOff { asked_at: Millis },
     List(ListPress),
@@ -40,6 +41,7 @@ pub fn data(press: &Press) -> String {
         Press::Verbose(verbosity) => format!("verbose:{}", verbosity.number()),
         Press::Hand { card, words } => format!("hand:{card}:{words}"),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
+        Press::Project(project) => format!("project:{}", project.unwrap_or(0)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
         Press::Entry(entry, verb) => format!("entry:{entry}:{verb}"),
         Press::DeleteNotes { first, last } => format!("delete-notes:{first}:{last}"),
@@ -50,15 +52,16 @@ pub fn data(press: &Press) -> String {
     }
 }
 
-/// Telegram says in which chat and topic a button was pressed, so a job's buttons must name the job themselves.
+/// Telegram says in which chat and topic a button was pressed, so those of a job or a project must name it.
 pub fn address(keyboard: &mut Keyboard, to: ConversationId) {
-    let Some(job) = to.job else { return };
-    keyboard.iter_mut().flatten().for_each(|(_, data)| *data = format!("{job}@{data}"));
+    if to.side() != 0 {
+        keyboard.iter_mut().flatten().for_each(|(_, data)| *data = format!("{}@{data}", to.side()));
+    }
 }
 
-/// The job that [`address`] put ahead of the data, and the rest.
-pub fn addressed(data: &str) -> (Option<i64>, &str) {
-    data.split_once('@').and_then(|(job, rest)| Some((Some(job.parse().ok()?), rest))).unwrap_or((None, data))
+/// The side that [`address`] put ahead of the data, and the rest.
+pub fn addressed(data: &str) -> (i64, &str) {
+    data.split_once('@').and_then(|(side, rest)| Some((side.parse().ok()?, rest))).unwrap_or((0, data))
 }
 
 pub fn parse(data: &str) -> Option<Press> {
@@ -83,6 +86,7 @@ pub fn parse(data: &str) -> Option<Press> {
             Press::Hand { card: card.parse().ok()?, words: words.to_owned() }
         }
         "approval" => Press::Approval(approval::parse(value)?),
+        "project" => Press::Project(Some(value.parse().ok()?).filter(|project| *project != 0)),
         "off" => Press::ConfirmOff { asked_at: value.parse().ok()? },
         "entry" => {
             value.split_once(':').and_then(|(id, verb)| Some(Press::Entry(id.parse().ok()?, verb.to_owned())))?

@@ -17,6 +17,9 @@ pub enum Command {
     Approval(String),
     Verbose(String),
     Receipts(String),
+    Project(String),
+    Projects,
+    Monitor,
     Remind(String),
     CancelReminder(String),
     Timezone(String),
@@ -77,7 +80,9 @@ pub const COMMANDS: &[Row] = &[
         .takes("[address]", "example.com")
         .in_menu(),
     row("receipts", "List or search what you approved", Command::Receipts).takes("[words]", "water").in_menu(),
-    row("approval", "Show or change when I ask first", Command::Approval).takes("[all|commits|off]", "all").in_menu(),
+    row("approval", "Show or change when I ask first", Command::Approval)
+        .takes("[all|commits|off|telegram|terminal]", "all")
+        .in_menu(),
     row("model", "Show or change the model", |name| Command::Choose(Setting::Model, name))
         .takes("[name]", "opus")
         .in_menu(),
@@ -109,6 +114,9 @@ pub const COMMANDS: &[Row] = &[
     row("fast", "Turn fast mode on or off", |on| Command::Assistant(Order::Fast, on)).takes("[on|off]", "on"),
     row("timeout", "Show or change an errand's time limit", |time| Command::Assistant(Order::Timeout, time))
         .takes("[seconds]", "900"),
+    row("projects", "List the folders that I can work in", |_| Command::Projects),
+    row("project", "Show or change the project", Command::Project).takes("[folder|off]", "shop"),
+    row("monitor", "Show the state of your services", |_| Command::Monitor),
     row("commands", "List every command", Command::List).takes("[command]", "model").in_menu(),
     row("help", "Show what I can do", |name| if name.is_empty() { Command::Help } else { Command::List(name) })
         .takes("[command]", "model")

@@ -85,7 +85,7 @@ impl Door<'_> {
         }
         // A reply in an ordinary group has a thread id too, but is in no topic.
         let topic = message["message_thread_id"].as_i64().filter(|_| message["is_topic_message"] == true);
-        let (job, data) = buttons::addressed(text_of(&query["data"]));
+        let (side, data) = buttons::addressed(text_of(&query["data"]));
         let wish = match query_id {
             Some(query_id) => {
                 let tap = Tap {
@@ -98,7 +98,10 @@ impl Door<'_> {
             }
             None => self.wish(message, private, now),
         };
-        wish.map_or(Intake::Ignored, |wish| Intake::Allowed { id: ConversationId { chat, topic, job }, wish })
+        wish.map_or(Intake::Ignored, |wish| Intake::Allowed {
+            id: ConversationId::new(chat, topic).with_side(side),
+            wish,
+        })
     }
 
     /// Only new words for a request count. An edit runs no command, and a live location sends one at every move.

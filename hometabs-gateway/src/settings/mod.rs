@@ -52,6 +52,11 @@ pub struct Settings {
     pub aside_command: Option<PathBuf>,
     pub aside_skills_dir: PathBuf,
     pub aside_skills: Vec<String>,
+    pub projects: Vec<crate::projects::Project>,
+    pub toolchains: Vec<PathBuf>,
+    pub claude_config_dir: Option<PathBuf>,
+    pub monitor: Vec<crate::monitor::Service>,
+    pub monitor_seconds: u32,
     pub log_level: Level,
     pub home: Home,
     pub user_home: PathBuf,
@@ -120,6 +125,13 @@ impl Settings {
                 .path("ASIDE_SKILLS_DIR")
                 .unwrap_or_else(|| user_home.join(".aside/u/0/skills/builtin")),
             aside_skills: reader.or_default("ASIDE_SKILLS", values::skill_names, "1password"),
+            projects: crate::projects::listed(&sources.paths("HOMETABS_PROJECTS")),
+            toolchains: sources.paths("HOMETABS_TOOLCHAINS"),
+            claude_config_dir: sources.path("CLAUDE_CONFIG_DIR"),
+            monitor: reader
+                .optional("HOMETABS_MONITOR", crate::monitor::services, "nginx,user:syncthing")
+                .unwrap_or_default(),
+            monitor_seconds: reader.or_default("HOMETABS_MONITOR_SECONDS", values::count, "30"),
             log_level: reader.optional("LOG_LEVEL", values::log_level, "INFO").unwrap_or(Level::INFO),
             home: Home(sources.home.clone()),
             user_home,

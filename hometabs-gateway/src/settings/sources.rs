@@ -70,7 +70,17 @@ impl Sources {
 
     /// Absolute, since the gateway changes its working directory.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        let path = Path::new(self.get(name)?);
+        self.expand(self.get(name)?)
+    }
+
+    /// Several, separated by commas.
+    pub fn paths(&self, name: &str) -> Vec<PathBuf> {
+        let items = self.get(name).unwrap_or_default().split(',');
+        items.filter_map(|item| self.expand(item.trim().trim_matches(['"', '\'']))).collect()
+    }
+
+    fn expand(&self, path: &str) -> Option<PathBuf> {
+        let path = Path::new(path);
         let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| path.strip_prefix(home).ok());
         std::path::absolute(in_home.map_or_else(|| path.to_owned(), |rest| self.user_home.join(rest))).ok()
     }

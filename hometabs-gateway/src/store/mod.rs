@@ -6,6 +6,7 @@ mod files;
 mod hand;
 mod index;
 mod journal;
+mod projects;
 mod read;
 mod write;
 
@@ -15,7 +16,7 @@ use anyhow::{Context, bail, ensure};
 use rusqlite::{Connection, ErrorCode, MAIN_DB, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
-pub use self::{agenda::AgendaWrite, journal::Receipt, write::Write};
+pub use self::{agenda::AgendaWrite, journal::Receipt, projects::Chosen, write::Write};
 use crate::conversation::ConversationId;
 
 /// Append only: what a released version stored must open in every later one.
@@ -26,6 +27,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("003-assistant.sql")),
     M::up(include_str!("005-agenda.sql")),
     M::up(include_str!("006-hand.sql")),
+    M::up(include_str!("007-projects.sql")),
 ];
 
 pub struct Store {
@@ -46,6 +48,8 @@ pub enum Preference {
     DayCap,
     Fast,
     Timeout,
+    Services,
+    Terminals,
 }
 
 impl Preference {
@@ -61,6 +65,8 @@ impl Preference {
             Self::DayCap => "day_cap",
             Self::Fast => "fast",
             Self::Timeout => "timeout",
+            Self::Services => "services",
+            Self::Terminals => "terminals",
         }
     }
 }
@@ -143,12 +149,11 @@ fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
-/// A topic's number is a message's, which has 32 bits. The job's number goes above them.
+/// A topic's number is a message's, which has 32 bits. A job's or a project's goes above them.
 fn topic_column(id: ConversationId) -> i64 {
-    (id.job.unwrap_or(0) << 32) | id.topic.unwrap_or(0)
+    (id.side() << 32) | id.topic.unwrap_or(0)
 }
 
 fn from_columns(chat: i64, topic: i64) -> ConversationId {
-    let named = |number| Some(number).filter(|number| *number != 0);
-    ConversationId { chat, topic: named(topic & 0xffff_ffff), job: named(topic >> 32) }
+    ConversationId::new(chat, Some(topic & 0xffff_ffff).filter(|topic| *topic != 0)).with_side(topic >> 32)
 }

@@ -37,6 +37,7 @@ pub enum Write {
     Ear(ConversationId, Option<crate::intake::ear::Ear>),
     Private { chat: i64, message_id: i64 },
     Models(Vec<Model>),
+    ChooseProject(ConversationId, Option<super::Chosen>),
     Preference(Preference, String),
 }
 
@@ -126,6 +127,7 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
         Write::Private { chat, message_id } => {
             run(db, "REPLACE INTO private_messages VALUES (?, ?)", [chat, message_id])
         }
+        Write::ChooseProject(id, chosen) => super::projects::choose(db, *id, *chosen),
         Write::Models(models) => {
             run(db, "DELETE FROM models", [])?;
             models.iter().try_for_each(|model| {

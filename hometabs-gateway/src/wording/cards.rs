@@ -142,6 +142,12 @@ pub fn approval(card: i64, action: &Card, earlier: Option<&Receipt>, now: Millis
                 "Allow code",
                 " also lets the agent run any code unasked for this errand. Code can pay, post and delete anywhere.",
             ),
+            Grant::Project => (
+                "Approve all",
+                " lets the agent run any command and edit any file in this project unasked, until /new or until you \
+                 leave the project. Commands can use the network.",
+            ),
+            Grant::Terminal => ("Ask in the terminal", " leaves it to Claude Code's own prompt."),
             Grant::ConfirmToo => (
                 "Confirm it too",
                 " also lets the agent confirm this payment unasked, if the next page shows the same details.",
@@ -157,7 +163,7 @@ fn pair(field: &Field) -> (&str, &str) {
     (&field.name, &field.value)
 }
 
-fn in_full(action: &Card) -> String {
+pub fn in_full(action: &Card) -> String {
     let fields = action.facts.iter().chain(&action.values);
     let fields =
         fields.map(|field| format!("{}: {}", field.name.replace('\n', " "), field.value.replace('\n', "\n    ")));

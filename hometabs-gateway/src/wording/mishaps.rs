@@ -43,6 +43,7 @@ fn explain_failure(failure: &Failure, settings: &Settings) -> String {
              without one.",
             brief(detail)
         ),
+        Failure::WorkshopLost => "The process that runs this project's commands has gone.".to_owned(),
         Failure::Folder { detail } => format!("I can't write this chat's folder: {}. Is the disk full?", brief(detail)),
         Failure::CliUnusable { detail } => format!(
             "I can't run the Claude Code CLI: {}. Reinstall it ({INSTALL}), or set CLAUDE_COMMAND to the program \

@@ -11,8 +11,11 @@ pub mod help;
 pub mod lists;
 pub mod live;
 pub mod mishaps;
+pub mod monitor;
+pub mod projects;
 pub mod receipts;
 pub mod spending;
+pub mod terminal;
 
 use hometabs_proto::worker::{BrowserKind, Repair};
 

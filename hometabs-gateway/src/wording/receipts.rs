@@ -46,6 +46,7 @@ pub fn page(found: &[Receipt], searched: bool) -> Page {
         for (_, value) in pairs(shown).take(3) {
             body.ours(" ").foreign(value, 40);
         }
+        receipt.code.iter().for_each(|code| _ = body.ours(" ").foreign(code, 60));
         Item { id: receipt.id, number: None, body, buttons: vec![("", "show")] }
     };
     Page {

@@ -16,6 +16,8 @@ pub enum Refusal {
     Scheme { scheme: String },
     #[error("Telegram's web client is off limits, because the user's approvals go through Telegram")]
     Telegram,
+    #[error("Hometabs' own page is off limits, because the user's approvals go through it")]
+    OwnPage,
 }
 
 /// An address to open. `example.com` means https.
@@ -72,6 +74,9 @@ pub fn shown(url: &str) -> String {
 fn check(url: &Url, other_schemes: &[&str]) -> Result<(), Refusal> {
     if !["http", "https"].contains(&url.scheme()) && !other_schemes.contains(&url.scheme()) {
         return Err(Refusal::Scheme { scheme: url.scheme().to_owned() });
+    }
+    if url.path().starts_with(hometabs_proto::control::PAGE_PATH) && crate::gate::site::is_private(url) {
+        return Err(Refusal::OwnPage);
     }
     // The clients are web, webk, webz and weba, with hosts of their own below them.
     let below = url.host_str().and_then(|host| host.trim_end_matches('.').strip_suffix(".telegram.org"));

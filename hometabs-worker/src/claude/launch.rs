@@ -8,6 +8,7 @@ use tokio::process::Command;
 use uuid::Uuid;
 
 use super::{manner, wire::SERVER};
+use crate::project;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const INSTRUCTIONS_FILE: &str = "instructions.md";
@@ -54,6 +55,9 @@ const VARIABLES: &[(&str, &str)] = &[
 pub fn prepare_folder(config: &Config) -> io::Result<()> {
     fs::create_dir_all(config.folder.join(CONFIG_DIR))?;
     fs::create_dir_all(config.folder.join(TEMP_DIR))?;
+    if let Some(folder) = &config.project {
+        return fs::write(config.folder.join(INSTRUCTIONS_FILE), project::instructions(folder)?);
+    }
     fs::write(
         config.folder.join(INSTRUCTIONS_FILE),
         [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n") + &manner::instructions(&config.manner),
@@ -109,6 +113,9 @@ pub fn conversation(config: &Config, bookmark: &Bookmark) -> Command {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
 
+    if let Some(folder) = &config.project {
+        command.arg(project::READING_TOOLS).envs([project::PLAIN_NAMES]).current_dir(folder);
+    }
     if has_transcript(&config.folder, bookmark.session) {
         command.arg(format!("--resume={}", bookmark.session));
         command.args(bookmark.last_good.filter(|_| bookmark.rewind).map(|at| format!("--resume-session-at={at}")));

@@ -68,7 +68,10 @@ pub enum Line {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Block {
     Text(String),
-    ToolUse { skill: Option<String> },
+    /// With what it does, if the tool is one of the CLI's own.
+    ToolUse {
+        step: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -154,8 +157,11 @@ fn block(block: &Value) -> Option<Block> {
     match str_of(&block["type"]) {
         "text" => Some(Block::Text(str_of(&block["text"]).to_owned())),
         "tool_use" => {
-            let skill = (block["name"] == "Skill").then(|| str_of(&block["input"]["skill"]).to_owned());
-            Some(Block::ToolUse { skill })
+            let step = match str_of(&block["name"]) {
+                "Skill" => Some(format!("Reading the skill {}", str_of(&block["input"]["skill"]))),
+                name => crate::project::describe(name, &block["input"]),
+            };
+            Some(Block::ToolUse { step })
         }
         _ => None,
     }

@@ -97,7 +97,10 @@ impl Runner {
         }
         let screenshots = self.toolbox.screenshots.take();
         match ending {
-            Ending::Answer { markdown, last_message } => {
+            Ending::Answer { mut markdown, last_message } => {
+                if let Some(project) = &self.toolbox.project {
+                    markdown += &project.take_summary().await;
+                }
                 self.mark(Bookmark { last_good: last_message.or(self.bookmark.last_good), ..self.bookmark });
                 Ok(FromWorker::Answered { markdown, screenshots })
             }
@@ -172,6 +175,9 @@ impl Runner {
     async fn turn(&mut self, message: Value, may_pause: bool) -> Result<Ending, Failure> {
         let began = Instant::now();
         let mut turn = Turn::new(self.steps_left, self.bookmark.weight, may_pause);
+        if self.config.project.is_some() {
+            turn.other_tools = crate::project::TOOLS;
+        }
         let (mut words, is_errand) = (Words::default(), message != wire::compact());
         self.claude.begin_turn(message);
         loop {

@@ -24,6 +24,8 @@ pub struct Turn {
     pub compacted: bool,
     /// Why the gateway allows no further step.
     pub barred: Option<Failure>,
+    /// What the CLI may offer beside Skill and our own tools.
+    pub other_tools: &'static [&'static str],
     /// The user has corrected the errand, and the model has yet to read that.
     pub corrected: bool,
     /// Tool calls that the model has made, and that have no result yet.
@@ -120,7 +122,7 @@ impl Turn {
 
     fn open(&mut self, mut tools: Vec<String>) -> Action {
         let ours = format!("mcp__{SERVER}__");
-        tools.retain(|tool| tool != "Skill" && !tool.starts_with(&ours));
+        tools.retain(|tool| tool != "Skill" && !self.other_tools.contains(&tool.as_str()) && !tool.starts_with(&ours));
         if !tools.is_empty() {
             return Action::Abort(Failure::CliExtraTools { tools, tested: TESTED_VERSION.to_owned() });
         }
@@ -151,13 +153,13 @@ impl Turn {
                     self.weight = self.weight.saturating_add(text.len() as u64);
                     self.texts.push(text);
                 }
-                Block::ToolUse { skill } => {
+                Block::ToolUse { step } => {
                     self.open_calls += 1;
                     if !self.texts.is_empty() {
                         self.earlier_texts = std::mem::take(&mut self.texts);
                     }
-                    if let Some(skill) = skill.filter(|_| self.halted.is_none()) {
-                        action = self.step(Action::CountStep(format!("Reading the skill {skill}")));
+                    if let Some(what) = step.filter(|_| self.halted.is_none()) {
+                        action = self.step(Action::CountStep(what));
                     }
                 }
             }

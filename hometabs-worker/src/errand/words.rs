@@ -73,7 +73,7 @@ mod tests {
         assert_eq!(words.due, Some(FIRST_AFTER));
         finish(&mut words, Block::Text("Tuesday.".to_owned()));
         assert_eq!(words.due, None);
-        assert_eq!(finish(&mut words, Block::ToolUse { skill: None }), None);
+        assert_eq!(finish(&mut words, Block::ToolUse { step: None }), None);
     }
 
     #[test]
@@ -85,7 +85,7 @@ mod tests {
         finish(&mut words, Block::Text("Let me".to_owned()));
         write(&mut words, "look");
         assert_eq!((words.due, words.report()), (Some(LATER_AFTER), report("me\n\nlook", false)));
-        assert_eq!(finish(&mut words, Block::ToolUse { skill: None }), Some(report("", true)));
+        assert_eq!(finish(&mut words, Block::ToolUse { step: None }), Some(report("", true)));
         write(&mut words, "Done");
         assert_eq!(words.report(), report("Done", true));
     }

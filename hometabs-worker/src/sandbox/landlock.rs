@@ -9,7 +9,7 @@ use landlock::{
 use super::Grants;
 
 /// Older kernels enforce the part that they know; SECURITY.md lists what each one adds.
-const NEWEST: ABI = ABI::V10;
+pub const NEWEST: ABI = ABI::V10;
 
 /// The loader runs any program that can be read, so no folder of programs is here.
 const SYSTEM: &[&str] = &[

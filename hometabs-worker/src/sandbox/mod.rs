@@ -1,5 +1,6 @@
 //! Shuts the worker in before it reads anything untrusted. The CLI inherits the restrictions.
 
+pub mod commands;
 #[cfg(target_os = "linux")]
 mod landlock;
 #[cfg(target_os = "macos")]
@@ -40,15 +41,15 @@ pub fn enter(config: &Config) -> Result<(), Failure> {
         },
         fence,
     };
-    restrict_and_prove(&grants).map_err(|error| Failure::Sandbox { detail: format!("{error:#}") })
+    prove(&fence.canary, grants.folder, || restrict(&grants))
+        .map_err(|error| Failure::Sandbox { detail: format!("{error:#}") })
 }
 
 /// Both systems can accept a policy and enforce none of it, so one allowed and one denied access are tried.
-fn restrict_and_prove(grants: &Grants) -> anyhow::Result<()> {
-    let canary = &grants.fence.canary;
+fn prove(canary: &Path, folder: &Path, restrict: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
     fs::File::open(canary).context("the file for the self-test cannot be opened even outside the sandbox")?;
-    restrict(grants)?;
-    fs::read_dir(grants.folder).context("the sandbox denies the conversation's own folder")?;
+    restrict()?;
+    fs::read_dir(folder).context("the sandbox denies the conversation's own folder")?;
     match fs::File::open(canary) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(()),
         Err(error) => Err(error).context("the self-test failed in an unexpected way"),

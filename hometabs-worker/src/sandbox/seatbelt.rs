@@ -12,17 +12,18 @@ use anyhow::{Context, bail};
 use super::Grants;
 
 // Each names the operations that the profile denies, since a wildcard alone would lose to those.
-const WRITE: &str = "allow file-read* file-read-data file-read-xattr file-write* file-link";
-const READ: &str = "allow file-read* file-read-data file-read-xattr";
+pub const WRITE: &str = "allow file-read* file-read-data file-read-xattr file-write* file-link";
+pub const READ: &str = "allow file-read* file-read-data file-read-xattr";
+pub const HIDE: &str = "deny file-read-data file-read-xattr";
 const RUN: &str = "allow file-read* file-read-data file-read-xattr process-exec*";
 
 /// The CLI reads and renews its Keychain entry through this program.
-const KEYCHAIN_TOOL: &str = "/usr/bin/security";
+pub const KEYCHAIN_TOOL: &str = "/usr/bin/security";
 
 pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
-    let mut profile = Profile { text: include_str!("seatbelt.sb").to_owned(), parameters: Vec::new() };
+    let mut profile = Profile::new();
     for path in &grants.fence.private {
-        profile.add("deny file-read-data file-read-xattr", path)?;
+        profile.add(HIDE, path)?;
     }
     for path in &grants.fence.readable {
         profile.add(READ, path)?;
@@ -43,14 +44,18 @@ pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
     profile.apply()
 }
 
-struct Profile {
-    text: String,
+pub struct Profile {
+    pub text: String,
     /// Names and values in turn.
     parameters: Vec<CString>,
 }
 
 impl Profile {
-    fn add(&mut self, rule: &str, path: &Path) -> anyhow::Result<()> {
+    pub fn new() -> Self {
+        Self { text: include_str!("seatbelt.sb").to_owned(), parameters: Vec::new() }
+    }
+
+    pub fn add(&mut self, rule: &str, path: &Path) -> anyhow::Result<()> {
         // Seatbelt matches real paths: `/tmp` is `/private/tmp`. What does not exist needs no rule.
         let Ok(path) = path.canonicalize() else { return Ok(()) };
         let name = format!("PATH_{}", self.parameters.len());
@@ -60,7 +65,7 @@ impl Profile {
     }
 
     #[allow(unsafe_code)]
-    fn apply(self) -> anyhow::Result<()> {
+    pub fn apply(self) -> anyhow::Result<()> {
         unsafe extern "C" {
             fn sandbox_init_with_parameters(
                 profile: *const c_char,

@@ -31,6 +31,7 @@ use crate::{
     errand::Corrections,
     gate::Gate,
     link::{self, Reporter},
+    project::{self, Project},
     user::User,
 };
 
@@ -44,6 +45,8 @@ pub struct Toolbox {
     found_closed: AtomicBool,
     code_turn: Mutex<()>,
     pub gate: Gate,
+    /// In place of the browser.
+    pub project: Option<Project>,
     pub steps: Steps,
     pub screenshots: Screenshots,
     pub corrections: Corrections,
@@ -63,6 +66,7 @@ impl Toolbox {
             offered: config.tools.clone(),
             code_turn: Mutex::default(),
             gate: Gate::new(user.clone()),
+            project: config.project.clone().map(|folder| Project::new(folder, user.clone())),
             corrections: user.corrections.clone(),
             user,
             connection: OnceCell::new(),
@@ -96,7 +100,7 @@ impl Toolbox {
 
     /// Why there is no browser, if there is none.
     pub async fn problem(&self) -> Option<String> {
-        self.connection().await.as_ref().err().cloned()
+        self.connection().await.as_ref().err().filter(|_| self.project.is_none()).cloned()
     }
 
     /// Returns when a browser server that was working has crashed, frozen or stopped making sense.
@@ -115,6 +119,9 @@ impl Toolbox {
 
     /// No approval or grant outlives its errand, here or in the Chrome host.
     pub async fn end_errand(&self) {
+        if let Some(project) = &self.project {
+            return project.end_errand().await;
+        }
         self.gate.close_open();
         match self.connection().await {
             Ok(Connection { browser, aside: Some(aside) }) => aside.watched(browser.finish_downloads()).await,
@@ -140,6 +147,9 @@ impl Toolbox {
 
     async fn list(&self) -> Vec<Tool> {
         let mut tools = Vec::from(chat::tools());
+        if self.project.is_some() {
+            return [tools, project::tools().into()].concat();
+        }
         tools.extend(files::tools());
         tools.extend(self.offered.iter().map(gateway::tool));
         let Ok(Connection { aside, .. }) = self.connection().await else { return tools };
@@ -158,6 +168,9 @@ impl Toolbox {
         }
         if let Some(result) = chat::call(&request, &self.user, &self.steps).await {
             return result;
+        }
+        if let Some(project) = &self.project {
+            return project.call(request, |what| self.steps.begin(what)).await;
         }
         if let Some(result) = self.call_on_files(&request).await {
             return result;

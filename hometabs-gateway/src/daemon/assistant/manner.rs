@@ -33,6 +33,10 @@ impl Daemon {
 
     /// Read anew for each errand, so that no change is ever missed, not even one to a persona's file.
     pub fn manner(&mut self, id: ConversationId) -> Manner {
+        if id.project.is_some() {
+            // What is known about the user stays away from where commands have the network.
+            return Manner { fast: self.assistant.fast, ..Manner::default() };
+        }
         self.stage();
         let name = self.persona_name(id);
         let persona = match personas::load(&self.settings.home.agents(), &name) {
