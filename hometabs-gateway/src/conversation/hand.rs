@@ -20,7 +20,7 @@ const SCREENSHOT: &str = "/screenshot ";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum HandEvent {
-    Wished(Wish, Message),
+    Wished(Wish, Box<Message>),
     /// From the person whom that card waits for.
     Heard {
         card: i64,
@@ -73,7 +73,7 @@ pub(super) fn wish_in(request: &Request) -> Option<Wish> {
 impl Conversation {
     pub(super) fn on_hand(&mut self, event: HandEvent, now: Millis) {
         match event {
-            HandEvent::Wished(wish, message) => self.on_wish(wish, message, now),
+            HandEvent::Wished(wish, message) => self.on_wish(wish, *message, now),
             HandEvent::Heard { card, input } => self.on_input(card, input, now),
             // The model has heard nothing, so what it has yet to be told stays in the thread.
             HandEvent::Finished if self.errand.as_ref().is_some_and(|errand| wish_in(&errand.request).is_some()) => {

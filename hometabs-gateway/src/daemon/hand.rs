@@ -116,7 +116,7 @@ impl Daemon {
         };
         let asking = self.hands.ears.iter().find(asks_here).filter(|_| wish == Wish::Screenshot);
         let id = asking.map_or(id, |(other, _)| *other);
-        self.tell_core(id, HandEvent::Wished(wish, intake::message(&update["message"], now())));
+        self.tell_core(id, HandEvent::Wished(wish, Box::new(intake::message(&update["message"], now()))));
     }
 
     /// A schedule's conversation shares its chat's messages, so the card says which is meant.

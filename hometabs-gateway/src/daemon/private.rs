@@ -62,7 +62,7 @@ impl Daemon {
     }
 
     fn take_private(&mut self, here: ConversationId, message: &Value) -> bool {
-        let Some(text) = message["text"].as_str() else { return false };
+        let Some(text) = &intake::typed(message) else { return false };
         let (sent, forwarded) = (intake::message(message, now()), message["forward_origin"].is_object());
         let listens =
             |(id, ear): &(&ConversationId, &Ear)| (id.chat, id.topic, ear.user) == (here.chat, here.topic, sent.sender);

@@ -144,6 +144,12 @@ pub fn message(message: &Value, now: Millis) -> Message {
     }
 }
 
+/// What was typed or pasted, if that is all that the message is.
+pub fn typed(message: &Value) -> Option<String> {
+    let pasted = || message.get("rich_message").map(rich_text::flatten);
+    message["text"].as_str().map(str::to_owned).or_else(pasted)
+}
+
 pub fn sent_at(message: &Value) -> Option<Millis> {
     message["date"].as_u64().and_then(|seconds| u32::try_from(seconds).ok()).map(|seconds| i64::from(seconds) * SECOND)
 }

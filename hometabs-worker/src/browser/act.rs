@@ -291,7 +291,7 @@ impl Session {
     async fn wait(&mut self, until: &Until) -> Result<(), Failure> {
         let deadline = Instant::now() + WAIT_FOR_TEXT;
         match until {
-            Until::Elapsed(time) => tokio::time::sleep(*time).await,
+            Until::Elapsed(time) => self.attending(tokio::time::sleep(*time), None).await,
             Until::Change => self.next_change(WAIT_FOR_CHANGE_MS, true).await?,
             Until::Text(text) => {
                 if self.tab()?.dialog.is_none() && self.is_at_rest() && self.shows(text).await? {
@@ -307,6 +307,7 @@ impl Session {
                         .into());
                     }
                     self.next_change(LOOK_AGAIN_MS, false).await?;
+                    self.attending(tokio::task::yield_now(), None).await;
                 }
             }
         }

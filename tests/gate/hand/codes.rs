@@ -1,6 +1,12 @@
 //! A code goes into the page, and nowhere else.
 
+use std::sync::Arc;
+
+use axum::Router;
+use axum::response::Html;
+use axum::routing::get;
 use hometabs_testkit::{Message, json};
+use tokio::sync::Notify;
 
 use super::assert_nowhere;
 use crate::agent::{APPROVE, Agent, Browser, assert_has};
@@ -12,6 +18,7 @@ const LATE: &str = "927364";
 pub async fn cases(agent: &mut Agent) {
     let site = Site::of_pages().await;
     a_code_that_comes_across_a_restart_is_not_passed_on(agent, &site).await;
+    a_code_does_not_follow_the_tab_to_another_site(agent, &site).await;
     a_code_fills_its_boxes_and_is_seen_nowhere(agent, &site).await;
 }
 
@@ -37,6 +44,25 @@ async fn a_code_that_comes_across_a_restart_is_not_passed_on(agent: &mut Agent, 
     agent.ana.sees_closed(&request).await;
     assert_nowhere(agent, LATE).await;
     assert_eq!(site.posts(), [""; 0]);
+}
+
+async fn a_code_does_not_follow_the_tab_to_another_site(agent: &mut Agent, pages: &Site) {
+    let elsewhere = pages.url("boxes?arrived").replace("127.0.0.1", "localhost");
+    let page = format!("<input aria-label=First onfocus=\"fetch('/later').then(() => location = '{elsewhere}')\">");
+    let leave = Arc::new(Notify::new());
+    let later = leave.clone();
+    let site = Site::start(
+        Router::new().route("/", get(Html(page))).route("/later", get(async move || later.notified().await)),
+    )
+    .await;
+    agent.begin_at(&site.url("")).await;
+    ask(agent).await;
+    leave.notify_one();
+    pages.is_asked_for("arrived").await;
+    agent.ana.says("615203");
+    assert!(agent.result(|_| APPROVE).await.failed);
+    let view = agent.act(&[["wait", "", "what we sent"]], APPROVE).await.ok().text;
+    assert!(!view.contains("(hidden)") && !view.contains(" = ") && pages.posts().is_empty(), "{view}");
 }
 
 async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Site) {

@@ -81,6 +81,8 @@ async fn the_user_opens_a_page_with_no_model(agent: &mut Agent, site: &Site) {
     agent.ana.hears("Only http and https").await;
     agent.ana.says(&format!("/browser {}", site.url("seats")));
     let mut board = Board::comes(agent).await;
+    agent.ana.says("drag E4 to H4");
+    site.is_asked_for("dragged").await;
     board.press("↓").await;
     site.is_asked_for("scrolled").await;
     board.done().await;

@@ -45,7 +45,7 @@ impl Session {
     }
 
     /// `still` stands in for a page that can give no picture, as while its form is held.
-    pub(super) async fn attending<T>(&mut self, wait: impl Future<Output = T>, still: Option<Picture>) -> T {
+    pub async fn attending<T>(&mut self, wait: impl Future<Output = T>, still: Option<Picture>) -> T {
         let (mut wait, glances) = (pin!(wait), self.hand.glances.clone());
         loop {
             tokio::select! {

@@ -32,6 +32,12 @@ impl Session {
     pub(super) async fn make(&mut self, table: &mut Table, step: Move) -> Result<(), Failure> {
         let focus = table.focus.take();
         table.tapped = None;
+        // A number names its control, but a square is only a place.
+        if matches!(step, Move::Tap(Spot::Cell { .. }) | Move::Drag(..))
+            && self.ask::<IgnoredAny>(&self.top()?, Call::Window).await?.document != table.document
+        {
+            return Err("The page has changed since that picture, so nothing was done".into());
+        }
         let step = match step {
             Move::Tap(spot) => return self.tap(table, spot).await,
             Move::Type(text) if self.tab()?.dialog.is_some() => Step::Answer { accept: true, text },
