@@ -8,6 +8,7 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build for release, and install the Claude CLI if there is none
+	@scripts/install-build-tools
 	cargo build --release --locked
 	@"$(HOMETABS)" install-claude
 
@@ -15,6 +16,7 @@ run: build ## Build, set up if need be, then start the gateway
 	@exec "$(HOMETABS)" run
 
 demo: ## Play a bill payment with a scripted model; needs no account
+	@scripts/install-build-tools
 	@scripts/install-test-claude
 	cargo build --locked --workspace --bins --example demo
 	@exec "$${CARGO_TARGET_DIR:-target}/debug/examples/demo"
@@ -46,6 +48,7 @@ bench: ## Measure Hometabs beside the baseline bot and two browser servers
 	@scripts/install-test-tools
 	@scripts/install-baseline
 	@scripts/install-browser-peers
+	@scripts/install-media-peers
 	cargo bench
 
 kills: ## Kill a process 200 times while a request waits for approval

@@ -23,6 +23,7 @@ mod projects;
 pub mod search;
 mod secrets;
 pub mod settings;
+mod speech;
 mod store;
 mod telegram;
 mod web;

@@ -1,7 +1,48 @@
-//! What a file turns out to hold.
+//! Between the gateway and a decoder: a process that opens one file, says what it holds, and exits.
+
+use std::path::PathBuf;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
+
+use crate::worker::Fence;
+
+/// The argument that makes `hometabs-worker` a decoder.
+pub const ROLE: &str = "--decode";
+
+/// For one request.
+pub const MAX_IMAGES: usize = 10;
+/// Claude's limit for all the PDFs of one request.
+pub const MAX_PAGES: u32 = 100;
+
+/// A decoder's only order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub file: PathBuf,
+    pub task: Task,
+    /// `None` only with `HOMETABS_SANDBOX=off`.
+    pub fence: Option<Fence>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Task {
+    /// `codes` is whether to look for QR codes.
+    Read { codes: bool },
+    /// Gives an `Image`.
+    Convert(Wanted),
+    /// Gives `Recording` if there is anything to hear, and an empty `Text` for silence.
+    Listen,
+    /// Gives a `Text`, which is empty if nobody speaks.
+    Transcribe { model: PathBuf },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum FromDecoder {
+    Progress { percent: u8 },
+    Done(Decoded),
+}
+
+pub type Decoded = Result<Content, Unreadable>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
@@ -43,6 +84,30 @@ pub enum Unreadable {
     TooManyPages { pages: u32, limit: u32 },
     #[error("it cannot be made that small")]
     CannotShrink,
+    #[error("it is not a recording in a format that I know")]
+    NoRecording,
+    #[error("it has no sound")]
+    NoSound,
+    #[error("it is over the limit of {minutes} minutes")]
+    TooManyMinutes { minutes: usize },
+    #[error("it could not be decoded in {seconds} seconds")]
+    TooSlow { seconds: u64 },
+    #[error("it crashed the decoder, so it is damaged or needs too much memory")]
+    Crashed,
+    /// The fault is not the file's.
+    #[error("{detail}")]
+    Trouble { detail: String },
+}
+
+/// What the user should know about a file that they sent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Remark {
+    Unreadable(Unreadable),
+    TooManyImages,
+    NoRoom,
+    OnlyBeginning,
+    /// Its name promises a picture or a PDF.
+    OnlyText,
 }
 
 /// The form in which a site wants a picture.

@@ -209,6 +209,22 @@ fn dump<T: Serialize + DeserializeOwned + Clone + PartialEq + Debug>(messages: V
     }
 }
 
+fn dump_media(lines: &mut String) {
+    use hometabs_proto::media::{Content, Format, FromDecoder, Job, Remark, Task, Unreadable, Wanted};
+
+    let wanted = Wanted { format: Format::Png, max_bytes: Some(1), max_edge: None };
+    let tasks =
+        [Task::Read { codes: true }, Task::Convert(wanted), Task::Listen, Task::Transcribe { model: "/m".into() }];
+    dump(tasks.map(|task| Job { file: "/f".into(), task, fence: None }).into(), lines);
+    let image = Content::Image { bytes: vec![1].into(), media_type: "t".into(), codes: vec!["c".into()] };
+    let contents = [image, Content::Pdf { pages: 2 }, Content::Text("t".into()), Content::Recording];
+    dump(contents.map(|content| FromDecoder::Done(Ok(content))).into(), lines);
+    dump(vec![FromDecoder::Progress { percent: 3 }], lines);
+    dump(vec![ToWorker::Decoded { number: 4, decoded: Err(Unreadable::Trouble { detail: "d".into() }) }], lines);
+    let remarks = FromWorker::Remarks(vec![("n".into(), Remark::OnlyText)]);
+    dump(vec![FromWorker::Decode { number: 4, file: "f".into(), wanted: Some(wanted) }, remarks], lines);
+}
+
 fn dump_chrome(lines: &mut String) {
     use hometabs_proto::chrome::{
         Admit, Answer, Dialog, Fault, Field, FileInput, FileOp, Guard, Held, Input, Notice, Op, Point, Pong, Reply,
@@ -341,6 +357,7 @@ fn the_bytes_are_pinned() {
     dump_watchers(&mut lines);
     dump_projects(&mut lines);
     dump_hand(&mut lines);
+    dump_media(&mut lines);
     let actual = concat!(env!("CARGO_TARGET_TMPDIR"), "/golden.txt");
     std::fs::write(actual, &lines).unwrap();
     assert!(lines == include_str!("golden.txt"), "the wire changed: raise VERSION, then copy {actual} to tests/");

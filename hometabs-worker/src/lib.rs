@@ -31,6 +31,9 @@ pub use crate::{claude::TESTED_VERSION, tools::self_check};
 
 pub fn main() -> ExitCode {
     let role = std::env::args_os().nth(1).unwrap_or_default();
+    if role == hometabs_proto::media::ROLE {
+        return media::role::main();
+    }
     // One thread: Landlock binds only the thread that asks for it, and those started later.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(anyhow::Error::from).and_then(

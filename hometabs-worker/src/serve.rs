@@ -60,6 +60,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
             ToWorker::Correction { prompt } => user.corrections.add(prompt),
             ToWorker::Hand(order) => user.desk.hear(order),
             ToWorker::Halt(failure) => user.set_barred(Some(failure)),
+            ToWorker::Decoded { number, decoded } => user.decoder.hear(number, decoded),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
         }
     }

@@ -10,11 +10,12 @@ use hometabs_proto::{
 };
 use tokio::sync::oneshot;
 
-use crate::{errand::Corrections, link::Reporter};
+use crate::{errand::Corrections, link::Reporter, media::Decoder};
 
 #[derive(Clone)]
 pub struct User {
     pub desk: Arc<crate::desk::Desk>,
+    pub decoder: Decoder,
     reporter: Reporter,
     state: Arc<Mutex<State>>,
     /// The gateway shows one card at a time.
@@ -51,9 +52,10 @@ impl User {
     pub fn new(reporter: Reporter, approval: Approval) -> Self {
         let state = State { approval, barred: None, last_number: 0, waiting: None };
         Self {
+            desk: Arc::default(),
+            decoder: Decoder::new(reporter.clone()),
             reporter,
             state: Arc::new(Mutex::new(state)),
-            desk: Arc::default(),
             turn: Arc::default(),
             corrections: Corrections::default(),
         }

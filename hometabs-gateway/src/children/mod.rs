@@ -4,6 +4,7 @@ mod aside;
 mod awake;
 mod browser;
 mod chrome;
+mod decoder;
 mod group;
 pub mod login;
 mod plugin;
@@ -28,6 +29,7 @@ use url::Url;
 use self::{awake::Awake, chrome::ChromeHost, worker::Worker};
 pub use self::{
     browser::{BrowserServer, choose_browser, desktop_command, preferred_browser},
+    decoder::Decoders,
     worker::{News, WorkerReport},
 };
 use crate::{
@@ -46,6 +48,7 @@ pub struct Children {
     reports: mpsc::Sender<WorkerReport>,
     reapers: TaskTracker,
     pub awake: Awake,
+    pub decoders: Decoders,
     /// Closed to the commands of projects.
     pub page_port: Option<u16>,
 }
@@ -65,7 +68,9 @@ impl Children {
             Err(problem) => tracing::error!("{problem}"),
         }
         let (workers, reapers, awake) = (HashMap::new(), TaskTracker::new(), Awake::default());
+        let decoders = Decoders::new(worker_program.clone(), settings.sandbox.then(|| fence(&settings)));
         Ok(Self {
+            decoders,
             settings,
             worker_program,
             skills,
@@ -105,7 +110,15 @@ impl Children {
         };
         self.serial += 1;
         let identity = (id, self.serial);
-        let started = Worker::start(&self.worker_program, identity, config, browser.ok(), &self.reports, &self.reapers);
+        let started = Worker::start(
+            &self.worker_program,
+            identity,
+            config,
+            browser.ok(),
+            &self.decoders,
+            &self.reports,
+            &self.reapers,
+        );
         let worker = started.map_err(|error| {
             cannot(format!("I can't start hometabs-worker, which belongs beside hometabs-gateway: {error}."))
         })?;

@@ -2,12 +2,13 @@
 
 use std::{io, os::fd::OwnedFd, path::Path, process::Stdio, time::Duration};
 
-use futures_util::{FutureExt, SinkExt, StreamExt};
+use futures_util::{FutureExt, SinkExt, StreamExt, stream::FuturesUnordered};
 use hometabs_proto::{
     Codec, FrameError,
     card::{Ask, ToolCall},
     files::Download,
     hand::{FromHand, ToHand},
+    media::Remark,
     worker::{Config, FromWorker, HEARTBEAT, Model, Spent, ToWorker},
 };
 use tokio::{net::UnixStream, process::Command, sync::mpsc, time::timeout};
@@ -16,7 +17,7 @@ use tokio_util::{
     task::{AbortOnDropHandle, TaskTracker},
 };
 
-use super::{browser::BrowserServer, group::Group};
+use super::{Decoders, browser::BrowserServer, group::Group};
 use crate::conversation::{CardEvent, ConversationId, Event, Mishap, Prompt, Step};
 
 /// Counted in beats rather than seconds, so that a pause of the whole computer is not taken for a freeze.
@@ -26,6 +27,7 @@ const MAX_FRAMES: u32 = 100_000;
 /// Several times the most that a model can write in one answer.
 const MAX_ANSWER_BYTES: usize = 4 << 20;
 const MAX_SCREENSHOTS: usize = 5;
+const MAX_DECODINGS: usize = 100;
 
 pub struct WorkerReport {
     pub id: ConversationId,
@@ -38,6 +40,7 @@ pub enum News {
     Models(Vec<Model>),
     Spent(Spent),
     NoFastMode,
+    Remarks(Vec<(String, Remark)>),
     Words { text: String, anew: bool },
     Sighted(hometabs_proto::watch::Sighting),
     Tool { number: u32, call: ToolCall },
@@ -60,6 +63,7 @@ impl Worker {
         (id, serial): (ConversationId, u64),
         config: Config,
         browser: Option<BrowserServer>,
+        decoders: &Decoders,
         reports: &mpsc::Sender<WorkerReport>,
         reapers: &TaskTracker,
     ) -> io::Result<Self> {
@@ -76,12 +80,13 @@ impl Worker {
             .stdout(connection.map_or_else(Stdio::null, Stdio::from));
         let group = Group::spawn(command, format!("worker {id}"), Duration::ZERO, reapers)?;
 
+        let (decoders, folder) = (decoders.clone(), config.folder.clone());
         let (orders, queue) = mpsc::unbounded_channel();
         let _ = orders.send(ToWorker::Start(Box::new(config)));
         let reports = reports.clone();
         let listener = tokio::spawn(async move {
             let report = |news| reports.send(WorkerReport { id, serial, news }).map(drop);
-            let mishap = listen(link, queue, &report).await;
+            let mishap = listen(link, queue, &decoders, &folder, &report).await;
             report(News::Event(Event::WorkerLost(mishap))).await;
         });
         Ok(Self {
@@ -101,15 +106,18 @@ impl Worker {
 async fn listen<Sent: Future<Output = ()>>(
     mut link: Framed<UnixStream, Codec<FromWorker, ToWorker>>,
     mut orders: mpsc::UnboundedReceiver<ToWorker>,
+    decoders: &Decoders,
+    folder: &Path,
     report: &impl Fn(News) -> Sent,
 ) -> Mishap {
     let (mut busy, mut missed, mut frames) = (false, 0, 0);
     let mut has_spoken = false;
+    let (mut decodings, mut may_remark) = (FuturesUnordered::new(), false);
     loop {
         let frame = tokio::select! {
-            Some(order) = orders.recv() => {
+            Some(order) = next_order(&mut orders, &mut decodings) => {
                 if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_) | ToWorker::Hand(ToHand::Run(_))) {
-                    (busy, missed, frames) = (true, 0, 0);
+                    (busy, missed, frames, may_remark) = (true, 0, 0, true);
                 }
                 // A failed write is not the whole story: the worker's last words may still be there to read.
                 if timeout(HEARTBEAT * MAX_MISSED_BEATS, link.send(order)).await.is_err() {
@@ -140,6 +148,16 @@ async fn listen<Sent: Future<Output = ()>>(
                 report(News::Models(models)).await;
                 Event::WorkerReady { browser_problem }
             }
+            FromWorker::Decode { number, file, wanted } if decodings.len() < MAX_DECODINGS => {
+                let decoded = decoders.for_worker(folder, file, wanted);
+                decodings.push(decoded.map(move |decoded| ToWorker::Decoded { number, decoded }));
+                continue;
+            }
+            FromWorker::Remarks(remarks) if std::mem::take(&mut may_remark) && !remarks.is_empty() => {
+                report(News::Remarks(remarks)).await;
+                continue;
+            }
+            FromWorker::Decode { .. } | FromWorker::Remarks(_) => return Mishap::WorkerGarbled,
             FromWorker::Step { number, what } => Event::Step(Step { number, what }),
             FromWorker::Bookmark(bookmark) => Event::Bookmark(bookmark),
             FromWorker::Words { text, anew } => {
@@ -195,5 +213,15 @@ async fn listen<Sent: Future<Output = ()>>(
             FromWorker::Fatal(failure) => return Mishap::Reported(failure),
         };
         report(News::Event(event)).await;
+    }
+}
+
+async fn next_order(
+    orders: &mut mpsc::UnboundedReceiver<ToWorker>,
+    decodings: &mut FuturesUnordered<impl Future<Output = ToWorker>>,
+) -> Option<ToWorker> {
+    tokio::select! {
+        order = orders.recv() => order,
+        Some(decoded) = decodings.next() => Some(decoded),
     }
 }

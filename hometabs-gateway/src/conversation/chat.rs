@@ -24,6 +24,7 @@ pub struct Conversation {
     pub errand: Option<Errand>,
     /// The request whose files are on their way.
     pub fetching: Option<i64>,
+    pub preparing: Option<Step>,
     pub parts: Vec<Part>,
     /// Requests that the day's cap has stopped. Only a button starts one again, and it may then pass that cap.
     pub past_cap: BTreeSet<i64>,
@@ -124,6 +125,7 @@ impl Conversation {
                 self.worker.enter(Phase::Ready { browser_problem }, now);
             }
             Event::Card(event) => self.on_card(event, now),
+            Event::Preparing { request, what } => self.on_preparing(request, what),
             Event::Fetched(fetched) => self.on_fetched(fetched, now),
             Event::WorkerLost(mishap) => self.lose_worker(mishap, now),
             Event::WorkerReady { .. } => self.lose_worker(Mishap::WorkerGarbled, now),
@@ -349,7 +351,8 @@ impl Conversation {
             }),
             None => {
                 let next = self.waiting(now).map(|request| request.id).or(self.fetching);
-                next.map(|errand| Progress { errand, step: None, waits_for_user: false })
+                let step = self.preparing.clone().filter(|_| next == self.fetching);
+                next.map(|errand| Progress { errand, step, waits_for_user: false })
             }
         }
     }

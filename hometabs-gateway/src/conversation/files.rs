@@ -5,7 +5,7 @@
 use hometabs_proto::files::{Attachment, Kind, MAX_IN, Size};
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Millis, Mishap, Notice, Request, Stage, chat::Conversation};
+use super::{Effect, Heard, Millis, Mishap, Notice, Request, Stage, chat::Conversation};
 
 /// Stored with the request, as JSON.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub struct Fetched {
     pub request: i64,
     /// The error is worded for the chat, and is one that may pass.
     pub arrivals: Result<Vec<(Incoming, Arrival)>, String>,
+    /// About those that are recordings.
+    pub heard: Vec<Heard>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -85,14 +87,16 @@ impl Conversation {
         let request = next.map(|request| request.id);
         if std::mem::replace(&mut self.fetching, request) != request {
             let fetch = next.map(|request| Fetch { request: request.id, files: request.files.pending.clone() });
+            self.preparing = None;
             self.effects.push(Effect::Fetch(fetch));
         }
     }
 
-    pub(super) fn on_fetched(&mut self, Fetched { request: id, arrivals }: Fetched, now: Millis) {
+    pub(super) fn on_fetched(&mut self, Fetched { request: id, arrivals, heard }: Fetched, now: Millis) {
         if self.fetching.take_if(|fetching| *fetching == id).is_none() {
             return;
         }
+        self.preparing = None;
         let Some(mut request) = self.queue.remove(id) else { return };
         let arrivals = match arrivals {
             Ok(arrivals) => arrivals,
@@ -104,6 +108,8 @@ impl Conversation {
         };
         let wordless = request.summary == request.files.summary();
         for (file, arrival) in arrivals {
+            let transcript = heard.iter().find(|it| it.file.message == file.message).map(|it| it.for_model(wordless));
+            let shown = for_model(&file, &arrival) + transcript.as_deref().unwrap_or_default();
             for text in self
                 .parts
                 .iter_mut()
@@ -111,16 +117,17 @@ impl Conversation {
                 .map(|part| &mut part.text)
                 .chain([&mut request.prompt])
             {
-                *text = text.replace(&file.mark(), &for_model(&file, &arrival));
+                *text = text.replace(&file.mark(), &shown);
             }
             request.files.pending.retain(|pending| pending.message != file.message);
-            if let Arrival::Kept { attachment, .. } = &arrival {
+            if let (Arrival::Kept { attachment, .. }, None) = (&arrival, transcript) {
                 request.files.kept.push(attachment.clone());
             }
             if !matches!(&arrival, Arrival::Kept { evicted, .. } if evicted.is_empty()) {
                 self.say(Notice::File(file, arrival));
             }
         }
+        let wordless = self.tell_heard(&mut request, heard, wordless);
         if wordless && request.files == Files::default() {
             self.effects.push(Effect::ForgetRequest { id });
         } else {

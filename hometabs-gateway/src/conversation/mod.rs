@@ -18,6 +18,7 @@ mod files;
 pub mod hand;
 mod jobs;
 mod queue;
+mod recordings;
 mod scheduler;
 #[cfg(test)]
 mod simulation;
@@ -31,6 +32,7 @@ pub use self::{
     corrections::Correction,
     files::{Arrival, Fetch, Fetched, Files, Incoming},
     queue::{MAX_KEPT, MAX_QUEUED},
+    recordings::Heard,
     scheduler::{Effects, MAX_WORKERS, Scheduler},
     vocabulary::*,
 };

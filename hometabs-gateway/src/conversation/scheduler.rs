@@ -169,7 +169,7 @@ impl Scheduler {
     }
 
     pub fn is_working(&self) -> bool {
-        self.conversations.values().any(Conversation::is_running)
+        self.conversations.values().any(|conversation| conversation.is_running() || conversation.preparing.is_some())
     }
 
     pub fn snapshot(&self, id: ConversationId) -> Snapshot {

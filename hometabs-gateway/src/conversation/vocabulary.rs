@@ -4,6 +4,7 @@ use std::fmt;
 
 use hometabs_proto::{
     files::Attachment,
+    media::Unreadable,
     worker::{Bookmark, Failure, Picture, Repair},
 };
 
@@ -180,6 +181,11 @@ pub enum Event {
     WorkerLost(Mishap),
     Card(CardEvent),
     Fetched(Fetched),
+    /// What is being done to the files of a request that is being fetched.
+    Preparing {
+        request: i64,
+        what: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -258,6 +264,7 @@ pub enum Notice {
     QueueFull { count: usize, first: String },
     NoWords,
     File(Incoming, Arrival),
+    Heard(Incoming, Result<String, Unreadable>),
     UseTheButtons,
     AnswerFirst,
     OutcomeUnknown { action: String },

@@ -18,6 +18,7 @@ use crate::{
     conversation::{ConversationId, Event, Fetch, Fetched, Millis},
     folder::{self, Folder, KEPT_FOR, Kept},
     settings::Settings,
+    speech::{Doing, Listener},
     telegram::{
         api::Api,
         fetch::fetch,
@@ -31,6 +32,7 @@ const MAX_SENT: usize = 100;
 
 pub struct Transfers {
     api: Api,
+    listener: Listener,
     fetches: HashMap<ConversationId, AbortOnDropHandle<()>>,
     /// The last errand to send files, and their names in the folder, which differ whenever the bytes do.
     sent: HashMap<ConversationId, (i64, HashSet<String>)>,
@@ -39,6 +41,7 @@ pub struct Transfers {
 
 pub enum Transferred {
     In(Fetched),
+    Hearing { request: i64, doing: Doing },
     Out(Handed, io::Result<Kept>),
 }
 
@@ -52,27 +55,44 @@ pub struct Handed {
 }
 
 impl Transfers {
-    pub fn new(settings: &Settings, reports: mpsc::Sender<(ConversationId, Transferred)>) -> reqwest::Result<Self> {
-        Ok(Self { api: Api::new(settings)?, fetches: HashMap::new(), sent: HashMap::new(), reports })
+    pub fn new(
+        settings: &Settings,
+        listener: Listener,
+        reports: mpsc::Sender<(ConversationId, Transferred)>,
+    ) -> reqwest::Result<Self> {
+        Ok(Self { api: Api::new(settings)?, listener, fetches: HashMap::new(), sent: HashMap::new(), reports })
     }
 }
 
 impl Daemon {
     /// Ends the conversation's last fetch.
     pub(super) fn fetch(&mut self, id: ConversationId, order: Option<Fetch>) {
-        let Transfers { api, fetches, reports, .. } = &mut self.transfers;
+        let Transfers { api, listener, fetches, reports, .. } = &mut self.transfers;
         fetches.remove(&id);
         let Some(Fetch { request, files }) = order else { return };
         let (api, reports, folder) = (api.clone(), reports.clone(), self.settings.home.conversation(id));
+        let listener = listener.clone();
         let task = tokio::spawn(async move {
-            let arrivals = fetch(&api, folder, files).await;
-            let _ = reports.send((id, Transferred::In(Fetched { request, arrivals }))).await;
+            let arrivals = fetch(&api, folder.clone(), files).await;
+            let report = |doing| drop(reports.try_send((id, Transferred::Hearing { request, doing })));
+            let (arrivals, heard) =
+                match listener.hear_all(&folder, arrivals.as_deref().unwrap_or_default(), report).await {
+                    Ok(heard) => (arrivals, heard),
+                    Err(problem) => (Err(problem), Vec::new()),
+                };
+            let _ = reports.send((id, Transferred::In(Fetched { request, arrivals, heard }))).await;
         });
         fetches.insert(id, AbortOnDropHandle::new(task));
     }
 
     pub(super) fn on_transferred(&mut self, id: ConversationId, transferred: Transferred) {
         match transferred {
+            Transferred::Hearing { doing: doing @ Doing::BeginningDownload { .. }, .. } => {
+                self.say(id, wording::media::doing(doing))
+            }
+            Transferred::Hearing { request, doing } => {
+                self.handle(id, Event::Preparing { request, what: wording::media::doing(doing) })
+            }
             Transferred::In(fetched) => self.handle(id, Event::Fetched(fetched)),
             Transferred::Out(handed, kept) => {
                 let Handed { worker, number, .. } = handed;

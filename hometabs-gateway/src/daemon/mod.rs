@@ -44,6 +44,7 @@ use crate::{
     live::{Live, Verbosity},
     models::Models,
     settings::Settings,
+    speech::Listener,
     store::{Preference, Store, Write},
     telegram::{
         api::Api,
@@ -115,13 +116,15 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     let (fetched_models, mut model_lists) = mpsc::channel(1);
     let (health_sender, health) = watch::channel(TelegramHealth::default());
     let _control = server::listen(&settings.home, question_sender).context("cannot open the control socket")?;
+    let children = Children::new(settings.clone(), tools::offered(), worker_sender)?;
+    let listener = Listener::new(settings.clone(), children.decoders.clone());
     let mut daemon = Daemon {
         scheduler: restore(&store, &settings)?,
         agenda: agenda::restore(&store, &settings)?,
         check: None,
-        children: Children::new(settings.clone(), tools::offered(), worker_sender)?,
+        children,
         courier: Courier::new(Api::new(&settings)?, health.clone(), courier_sender),
-        transfers: Transfers::new(&settings, transfer_sender)?,
+        transfers: Transfers::new(&settings, listener, transfer_sender)?,
         live: HashMap::new(),
         verbosity: live::stored_verbosity(&store)?,
         models: commands::stored_models(&store, &settings)?,
@@ -211,6 +214,7 @@ impl Daemon {
         match report.news {
             News::Sighted(_) => self.handle(report.id, Event::WorkerLost(crate::conversation::Mishap::WorkerGarbled)),
             News::Hand(news) => self.on_hand_news(report.id, news),
+            News::Remarks(remarks) => self.say(report.id, crate::wording::media::remarks(&remarks)),
             News::Models(list) => self.on_cli_models(list),
             News::Words { text, anew } => self.on_words(report.id, &text, anew),
             News::File { number, download, send } => self.on_file(report.id, number, download, send),

@@ -10,6 +10,7 @@ pub mod ear;
 pub mod lists;
 mod prompt;
 mod rich_text;
+mod shared;
 pub mod strangers;
 #[cfg(test)]
 mod tests;

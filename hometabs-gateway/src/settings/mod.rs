@@ -19,7 +19,7 @@ pub use self::{
     sources::{FILE, Sources},
     values::{bot_token, browser_kind, is_loopback, secret, user_ids},
 };
-use crate::{home::Home, secrets::Scrubber};
+use crate::{home::Home, secrets::Scrubber, speech::Whisper};
 
 /// Passed on to the CLI as they are, for networks that need them.
 const PROXY_VARIABLES: [&str; 6] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"];
@@ -57,6 +57,8 @@ pub struct Settings {
     pub claude_config_dir: Option<PathBuf>,
     pub monitor: Vec<crate::monitor::Service>,
     pub monitor_seconds: u32,
+    pub whisper: Whisper,
+    pub hub_url: Url,
     pub log_level: Level,
     pub home: Home,
     pub user_home: PathBuf,
@@ -132,6 +134,8 @@ impl Settings {
                 .optional("HOMETABS_MONITOR", crate::monitor::services, "nginx,user:syncthing")
                 .unwrap_or_default(),
             monitor_seconds: reader.or_default("HOMETABS_MONITOR_SECONDS", values::count, "30"),
+            whisper: reader.whisper(),
+            hub_url: reader.or_default("HF_ENDPOINT", values::service_url, "https://huggingface.co"),
             log_level: reader.optional("LOG_LEVEL", values::log_level, "INFO").unwrap_or(Level::INFO),
             home: Home(sources.home.clone()),
             user_home,
@@ -194,6 +198,15 @@ impl Reader<'_> {
 
     fn or_default<T>(&mut self, name: &str, parse: Parser<T>, default: &str) -> T {
         self.optional(name, parse, default).unwrap_or_else(|| parse(default).expect("a valid default"))
+    }
+
+    fn whisper(&mut self) -> Whisper {
+        const NAME: &str = "HOMETABS_WHISPER";
+        let named = |name: &str| Whisper::named(name).ok_or("must be tiny, base, small, or a folder that exists");
+        match self.sources.path(NAME).filter(|path| path.exists()) {
+            Some(path) if self.sources.get(NAME).and_then(Whisper::named).is_none() => Whisper::Own(path),
+            _ => self.or_default(NAME, named, "small"),
+        }
     }
 
     /// A bare name is looked up later. Anything with a slash is a path.

@@ -10,6 +10,7 @@ pub mod hand;
 pub mod help;
 pub mod lists;
 pub mod live;
+pub mod media;
 pub mod mishaps;
 pub mod monitor;
 pub mod projects;
@@ -80,6 +81,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
             return sheet.text();
         }
         Notice::NoWords => "I can't read that kind of message. Please write it out, or send it as a file.".to_owned(),
+        Notice::Heard(file, words) => media::heard(&file, &words),
         Notice::File(file, arrival) => files::arrival(&file, &arrival),
         Notice::Stopped { was_running: false, dropped: 0 } => "Nothing is running.".to_owned(),
         Notice::Stopped { dropped, .. } => format!("Stopped.{}", dropped_line(dropped)),
@@ -118,6 +120,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
         Notice::BrowserClosed => {
             "Aside reports that it is not running. Open it on the computer, and ask again.".to_owned()
         }
+        Notice::Repaired(Repair::MediaRemoved) => media::REMOVED.to_owned(),
         Notice::Repaired(Repair::Rewound) => {
             "Claude rejected part of this conversation's history, so I went back to my last answer.".to_owned()
         }

@@ -57,6 +57,8 @@ pub enum Line {
     PlanLimit {
         resets_at: Option<i64>,
     },
+    /// The API refused a picture or a PDF. The CLI has taken it out of the history, and goes on.
+    MediaRemoved,
     Compacted,
     /// All that the session has cost, in millionths of a dollar.
     Cost(u64),
@@ -119,6 +121,7 @@ pub fn parse(text: &str) -> Line {
         ("rate_limit_event", _) if line["rate_limit_info"]["status"] == "rejected" => {
             Line::PlanLimit { resets_at: line["rate_limit_info"]["resetsAt"].as_i64() }
         }
+        ("assistant", _) if line["api_error"] == "media_removed" => Line::MediaRemoved,
         ("assistant", _) if line["error"].is_string() => Line::ApiError { class: str_of(&line["error"]).to_owned() },
         ("assistant", _) => Line::Assistant {
             uuid: str_of(&line["uuid"]).parse().ok(),
@@ -167,7 +170,7 @@ fn block(block: &Value) -> Option<Block> {
     }
 }
 
-fn weight(content: &Value) -> u64 {
+pub fn weight(content: &Value) -> u64 {
     let block_weight = |block: &Value| match block["source"]["data"].as_str() {
         Some(media) => (media.len() as u64).max(LEAST_IMAGE_WEIGHT),
         None => str_of(&block["text"]).len() as u64 + weight(&block["content"]),
@@ -223,6 +226,15 @@ pub fn ping() -> Value {
 pub fn prompt(text: &str) -> Value {
     let mut line = user_message(text);
     line["client_composed"] = true.into();
+    line
+}
+
+/// `files` are content blocks, which go ahead of the text.
+pub fn prompt_with(files: &[Value], text: &str) -> Value {
+    let mut line = prompt(text);
+    if !files.is_empty() {
+        line["message"]["content"] = files.iter().cloned().chain([json!({"type": "text", "text": text})]).collect();
+    }
     line
 }
 

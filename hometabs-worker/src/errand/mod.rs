@@ -1,5 +1,6 @@
 //! Runs errands on the CLI, and keeps the conversation's history usable: light enough, and accepted by the API.
 
+mod attachments;
 mod corrections;
 mod healing;
 #[cfg(test)]
@@ -28,6 +29,8 @@ use crate::{
 const GO_ON: &str = "[Hometabs paused you to shorten the history. Go on with the errand from where it stands, \
                      and repeat nothing that is already done.]";
 
+/// What is left of a request's 32 MB beside the instructions and the tools.
+const MAX_WEIGHT: u64 = 31_000_000;
 const WEIGHT_GRAIN: u64 = 100_000;
 
 pub struct Runner {
@@ -90,7 +93,11 @@ impl Runner {
         if std::mem::take(&mut self.lost_history) {
             self.reporter.send(FromWorker::Repaired(Repair::TranscriptGone));
         }
-        let ending = self.converse_and_heal(&prompt).await?;
+        let shown = attachments::show(&attachments, &self.config.folder, &self.toolbox.user.decoder).await;
+        if !shown.remarks.is_empty() {
+            self.reporter.send(FromWorker::Remarks(shown.remarks));
+        }
+        let ending = self.converse_and_heal(&shown.blocks, &prompt).await?;
         self.toolbox.end_errand().await;
         if self.toolbox.take_found_closed() {
             self.reporter.send(FromWorker::BrowserClosed);
@@ -127,11 +134,11 @@ impl Runner {
         Ok(())
     }
 
-    async fn converse_and_heal(&mut self, prompt: &str) -> Result<Ending, Failure> {
+    async fn converse_and_heal(&mut self, files: &[Value], prompt: &str) -> Result<Ending, Failure> {
         let before = self.bookmark;
         let mut repair = None;
         let ending = loop {
-            let ending = self.converse(prompt).await?;
+            let ending = self.converse(files, prompt).await?;
             let Ending::Rejected(failure) = &ending else { break ending };
             let acted = self.steps_left < self.config.max_steps;
             let remedy = healing::remedy(before, self.bookmark, repair, acted, Uuid::new_v4());
@@ -152,10 +159,12 @@ impl Runner {
     }
 
     /// One try at the request, with a pause for compaction whenever screenshots have made the history heavy.
-    async fn converse(&mut self, prompt: &str) -> Result<Ending, Failure> {
+    async fn converse(&mut self, mut files: &[Value], prompt: &str) -> Result<Ending, Failure> {
         let mut text = prompt.to_owned() + &self.corrected_by;
         loop {
-            if self.bookmark.weight > COMPACT_AT {
+            let message = wire::prompt_with(std::mem::take(&mut files), &text);
+            let added = wire::weight(&message["message"]["content"]);
+            if self.bookmark.weight > COMPACT_AT.min(MAX_WEIGHT.saturating_sub(added)) {
                 self.toolbox.steps.describe("Shortening the conversation");
                 if let failed @ Ending::Failed(_) = self.turn(wire::compact(), false).await? {
                     return Ok(failed);
@@ -163,8 +172,8 @@ impl Runner {
             }
             // If compaction did not help, the API's own limit decides, and healing takes over from there.
             let may_pause = self.bookmark.weight <= COMPACT_AT;
-            self.mark(Bookmark { weight: self.bookmark.weight.saturating_add(text.len() as u64), ..self.bookmark });
-            match self.turn(wire::prompt(&text), may_pause).await? {
+            self.mark(Bookmark { weight: self.bookmark.weight.saturating_add(added), ..self.bookmark });
+            match self.turn(message, may_pause).await? {
                 Ending::Heavy => GO_ON.clone_into(&mut text),
                 Ending::Corrected => text = self.read_corrections(),
                 ending => return Ok(ending),
@@ -210,6 +219,7 @@ impl Runner {
                     words.withdraw().into_iter().for_each(|report| self.reporter.send(report));
                 }
                 Action::End(ending) => return Ok(ending),
+                Action::Tell(repair) => self.reporter.send(FromWorker::Repaired(repair)),
                 Action::Abort(failure) => return Err(failure),
             }
         }

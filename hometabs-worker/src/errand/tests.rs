@@ -138,7 +138,7 @@ fn fuzz_cli_lines() {
                 }
                 Action::Interrupt => halted = true,
                 Action::End(_) | Action::Abort(_) => break,
-                Action::Nothing | Action::CountStep(_) | Action::Describe(_) => {}
+                Action::Nothing | Action::CountStep(_) | Action::Describe(_) | Action::Tell(_) => {}
             }
         }
     }

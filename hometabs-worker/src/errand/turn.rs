@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hometabs_proto::worker::Failure;
+use hometabs_proto::worker::{Failure, Repair};
 use uuid::Uuid;
 
 use crate::claude::{
@@ -31,6 +31,7 @@ pub struct Turn {
     /// Tool calls that the model has made, and that have no result yet.
     open_calls: usize,
     opened: bool,
+    media_removed: bool,
     halted: Option<Ending>,
     /// What the model wrote since its last tool call.
     texts: Vec<String>,
@@ -50,6 +51,7 @@ pub enum Action {
     CountStep(String),
     Describe(&'static str),
     Interrupt,
+    Tell(Repair),
     End(Ending),
     Abort(Failure),
 }
@@ -99,6 +101,10 @@ impl Turn {
             // Nobody chose the other model, and its price may differ.
             Line::FallingBack { overloaded: true } => self.halt(Ending::Failed(Failure::Overloaded)),
             Line::FallingBack { overloaded: false } => self.halt(Ending::Failed(Failure::ModelNotFound)),
+            Line::MediaRemoved if !std::mem::replace(&mut self.media_removed, true) => {
+                Action::Tell(Repair::MediaRemoved)
+            }
+            Line::MediaRemoved => Action::Nothing,
             Line::ApiError { class } => {
                 self.error_class = class;
                 Action::Nothing

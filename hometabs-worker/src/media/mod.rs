@@ -1,9 +1,16 @@
 //! Turns a file's bytes into what the model can read, judging by content and never by name.
+//!
+//! A library that meets a damaged file may panic, spin or eat memory, so this code runs in a process for each file
+//! (`role.rs`). A conversation's worker reaches it through [`Decoder`].
 
+mod decoder;
 mod pdf;
 mod picture;
 mod pixels;
 mod qr;
+pub mod role;
+mod sound;
+mod speech;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -11,14 +18,18 @@ mod text;
 pub use hometabs_proto::media::{Content, Format, Unreadable, Wanted};
 
 pub use self::pdf::is_one as is_pdf;
-pub use self::picture::convert;
 use self::pixels::Kind;
+pub use self::{decoder::Decoder, picture::convert};
 
 pub fn read(bytes: &[u8]) -> Result<Content, Unreadable> {
+    examine(bytes, true)
+}
+
+fn examine(bytes: &[u8], codes: bool) -> Result<Content, Unreadable> {
     if bytes.is_empty() {
         Err(Unreadable::Empty)
     } else if let Some(kind) = Kind::of(bytes) {
-        picture::prepare(bytes, kind)
+        picture::prepare(bytes, kind, codes)
     } else if pdf::is_one(bytes) {
         pdf::check(bytes)
     } else if is_recording(bytes) {
@@ -35,7 +46,7 @@ fn is_recording(bytes: &[u8]) -> bool {
     has_frame
         || [&b"OggS\0"[..], b"fLaC", b"\x1a\x45\xdf\xa3"].iter().any(|mark| has(0, mark))
         || (has(0, b"RIFF") && has(8, b"WAVE"))
-        || has(4, b"ftyp")
+        || (has(4, b"ftyp") && Kind::of(bytes).is_none())
 }
 
 fn within(bytes: &[u8], megabytes: usize) -> Result<(), Unreadable> {

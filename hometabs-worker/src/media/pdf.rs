@@ -1,10 +1,10 @@
 //! Claude reads a PDF itself. This finds those that it would refuse, so that none enters the history.
 
+use hometabs_proto::media::MAX_PAGES;
 use lopdf::Document;
 
 use super::{Content, Unreadable, within};
 
-const MAX_PAGES: u32 = 100;
 /// In base64 that is 28 MB, of the 32 that a request may hold.
 const MAX_MEGABYTES: usize = 20;
 

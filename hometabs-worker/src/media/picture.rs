@@ -27,13 +27,13 @@ const QUALITY: u8 = 85;
 const UPLOAD_QUALITIES: [u8; 3] = [92, 80, 65];
 const SMALLEST_EDGE: u32 = 64;
 
-pub fn prepare(bytes: &[u8], kind: Kind) -> Result<Content, Unreadable> {
+pub fn prepare(bytes: &[u8], kind: Kind, codes: bool) -> Result<Content, Unreadable> {
     let Pixels { image, orientation, long_edge } = pixels::decode(bytes, kind, CLAUDE_EDGE)?;
     let (image, was_opaque) = on_white(image);
     let fits = long_edge <= CLAUDE_EDGE && bytes.len() <= UNCHANGED_BYTES;
     let as_it_is = fits && was_opaque && orientation == Orientation::NoTransforms;
     thread::scope(|scope| {
-        let codes = scope.spawn(|| scaled(&image, QR_EDGE).map(|image| qr::read(&image)));
+        let codes = codes.then(|| scope.spawn(|| scaled(&image, QR_EDGE).map(|image| qr::read(&image))));
         let (bytes, format) = match kind {
             Kind::Common(format) if as_it_is && CLAUDE_FORMATS.contains(&format) => (bytes.to_vec(), format),
             _ => {
@@ -42,7 +42,7 @@ pub fn prepare(bytes: &[u8], kind: Kind) -> Result<Content, Unreadable> {
                 (jpeg(&upright, QUALITY).ok_or_else(|| kind.damaged())?, ImageFormat::Jpeg)
             }
         };
-        let codes = codes.join().ok().flatten().unwrap_or_default();
+        let codes = codes.and_then(|codes| codes.join().ok()?).unwrap_or_default();
         Ok(Content::Image { bytes: bytes.into(), media_type: format.to_mime_type().to_owned(), codes })
     })
 }

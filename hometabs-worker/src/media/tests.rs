@@ -1,4 +1,4 @@
-//! The files in `samples/` were written by other programs: libheif, Pillow and pypdf.
+//! The files in `samples/` were written by other programs: FFmpeg, libheif, Pillow and pypdf.
 
 use std::io::Cursor;
 
@@ -162,6 +162,28 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
     for (file, cause) in cases {
         let refusal = read(&file).expect_err(cause).to_string();
         assert!(refusal.contains(cause), "{refusal}, not {cause}");
+    }
+}
+
+#[test]
+fn the_sound_of_notes_files_and_videos_comes_out_at_16_khz() {
+    let (note, video) = (include_bytes!("samples/tone.ogg"), include_bytes!("samples/tone.mp4"));
+    for file in [&note[..], video, include_bytes!("samples/tone.mp3"), include_bytes!("samples/tone.webm")] {
+        assert_eq!(read(file), Ok(Content::Recording));
+        // A second of 440 Hz, and each codec's padding.
+        let samples = sound::decode(file.to_vec()).unwrap();
+        assert!((15_500..18_000).contains(&samples.len()), "{}", samples.len());
+        let waves = samples[4000..12_000].windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+        assert!(waves.abs_diff(220) < 2 && !speech::is_silent(&samples), "{waves}");
+    }
+    let cases = [
+        (&include_bytes!("samples/mute.mp4")[..], "no sound"),
+        (&note[..note.len() / 2], "incomplete"),
+        (&video[..video.len() / 2], "incomplete"),
+        (HEIC, "not a recording"),
+    ];
+    for (file, cause) in cases {
+        assert!(sound::decode(file.to_vec()).unwrap_err().to_string().contains(cause), "{cause}");
     }
 }
 

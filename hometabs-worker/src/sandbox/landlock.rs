@@ -1,6 +1,7 @@
 //! The Linux policy. Everything that is not listed is denied.
 
 use anyhow::ensure;
+use hometabs_proto::worker::Fence;
 use landlock::{
     ABI, Access, AccessFs, AccessNet, NetPort, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
     make_bitflags, path_beneath_rules,
@@ -79,5 +80,17 @@ pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
     if status.ruleset == RulesetStatus::PartiallyEnforced {
         tracing::info!("this kernel enforces only part of the sandbox ({:?}); see SECURITY.md", status.landlock);
     }
+    Ok(())
+}
+
+pub fn restrict_to_reading(fence: &Fence) -> anyhow::Result<()> {
+    let status = Ruleset::default()
+        .handle_access(AccessFs::from_all(NEWEST))?
+        .handle_access(AccessNet::from_all(NEWEST))?
+        .scope(Scope::from_all(NEWEST))?
+        .create()?
+        .add_rules(path_beneath_rules(&fence.readable, AccessFs::ReadFile | AccessFs::ReadDir))?
+        .restrict_self()?;
+    ensure!(status.ruleset != RulesetStatus::NotEnforced, "this kernel has no Landlock");
     Ok(())
 }

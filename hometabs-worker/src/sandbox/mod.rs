@@ -16,9 +16,9 @@ use anyhow::{Context, bail};
 use hometabs_proto::worker::{Config, Credential, Failure, Fence};
 
 #[cfg(target_os = "linux")]
-use self::landlock::restrict;
+use self::landlock::{restrict, restrict_to_reading};
 #[cfg(target_os = "macos")]
-use self::seatbelt::restrict;
+use self::seatbelt::{restrict, restrict_to_reading};
 
 /// What this worker may touch beyond the system's own files.
 struct Grants<'a> {
@@ -43,6 +43,11 @@ pub fn enter(config: &Config) -> Result<(), Failure> {
     };
     prove(&fence.canary, grants.folder, || restrict(&grants))
         .map_err(|error| Failure::Sandbox { detail: format!("{error:#}") })
+}
+
+/// A decoder may read the fence's paths, the first of which is a folder, and do nothing else.
+pub fn enter_to_decode(fence: &Fence) -> anyhow::Result<()> {
+    prove(&fence.canary, fence.readable.first().context("it names no folder")?, || restrict_to_reading(fence))
 }
 
 /// Both systems can accept a policy and enforce none of it, so one allowed and one denied access are tried.

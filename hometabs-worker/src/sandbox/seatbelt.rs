@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, bail};
+use hometabs_proto::worker::Fence;
 
 use super::Grants;
 
@@ -21,13 +22,7 @@ const RUN: &str = "allow file-read* file-read-data file-read-xattr process-exec*
 pub const KEYCHAIN_TOOL: &str = "/usr/bin/security";
 
 pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
-    let mut profile = Profile::new();
-    for path in &grants.fence.private {
-        profile.add(HIDE, path)?;
-    }
-    for path in &grants.fence.readable {
-        profile.add(READ, path)?;
-    }
+    let mut profile = reading(grants.fence)?;
     for path in &grants.runnable {
         profile.add(RUN, path)?;
     }
@@ -42,6 +37,24 @@ pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
         profile.text += &format!("(allow network-outbound (remote tcp \"*:{port}\"))\n");
     }
     profile.apply()
+}
+
+pub fn restrict_to_reading(fence: &Fence) -> anyhow::Result<()> {
+    let mut profile = reading(fence)?;
+    // Not even a name may be looked up.
+    profile.text += "(deny network-bind network-outbound)\n";
+    profile.apply()
+}
+
+fn reading(fence: &Fence) -> anyhow::Result<Profile> {
+    let mut profile = Profile::new();
+    for path in &fence.private {
+        profile.add(HIDE, path)?;
+    }
+    for path in &fence.readable {
+        profile.add(READ, path)?;
+    }
+    Ok(profile)
 }
 
 pub struct Profile {

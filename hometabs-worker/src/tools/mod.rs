@@ -39,7 +39,7 @@ pub struct Toolbox {
     kind: Result<BrowserKind, String>,
     folder: PathBuf,
     offered: Vec<Offered>,
-    user: User,
+    pub user: User,
     connection: OnceCell<Result<Connection, String>>,
     list_changed: Arc<Notify>,
     found_closed: AtomicBool,

@@ -22,6 +22,7 @@ pub enum Role {
     Gateway,
     Worker,
     ChromeHost,
+    Decoder,
     Cli,
     Aside,
     /// The shell that ends its process group when the gateway dies.
@@ -77,6 +78,7 @@ impl Process {
         let program = arguments.first().and_then(|path| path.rsplit('/').next());
         let role = match program {
             Some("hometabs-gateway") => Role::Gateway,
+            Some("hometabs-worker") if arguments.last().is_some_and(|role| role == "--decode") => Role::Decoder,
             Some("hometabs-worker") if arguments.len() > 1 => Role::ChromeHost,
             Some("hometabs-worker") => Role::Worker,
             _ if arguments.iter().any(|argument| argument.starts_with("--input-format")) => Role::Cli,

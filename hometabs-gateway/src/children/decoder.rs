@@ -1,0 +1,87 @@
+//! A process for each file that is opened, so that a damaged one can cost no more than that process.
+
+use std::{
+    io,
+    os::fd::OwnedFd,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use futures_util::{SinkExt, StreamExt};
+use hometabs_proto::{
+    Codec,
+    media::{Decoded, FromDecoder, Job, ROLE, Task, Unreadable, Wanted},
+    worker::Fence,
+};
+use tokio::{net::UnixStream, process::Command, sync::Semaphore, time::timeout};
+use tokio_util::{codec::Framed, task::TaskTracker};
+
+use super::group::Group;
+
+const FILE_SECONDS: u64 = 60;
+/// For each half minute of a recording.
+const SPEECH_SECONDS: u64 = 300;
+const MAX_AT_ONCE: usize = 4;
+
+type Link = Framed<UnixStream, Codec<FromDecoder, Job>>;
+
+#[derive(Clone)]
+pub struct Decoders {
+    program: PathBuf,
+    /// A worker's. A decoder gets none of what it allows.
+    fence: Option<Fence>,
+    turns: Arc<Semaphore>,
+}
+
+impl Decoders {
+    pub fn new(program: PathBuf, fence: Option<Fence>) -> Self {
+        Self { program, fence, turns: Arc::new(Semaphore::new(MAX_AT_ONCE)) }
+    }
+
+    /// `file` is a worker's word. Only the decoder opens it, and that can read nothing outside `folder`.
+    pub async fn for_worker(&self, folder: &Path, file: PathBuf, wanted: Option<Wanted>) -> Decoded {
+        let _turn = self.turns.acquire().await;
+        let run = |task| self.run(folder, &file, task, |_| {});
+        match run(wanted.map_or(Task::Read { codes: true }, Task::Convert)).await {
+            // The search for QR codes panics on some ordinary pictures, which are worth having without it.
+            Err(Unreadable::Crashed) if wanted.is_none() => run(Task::Read { codes: false }).await,
+            decoded => decoded,
+        }
+    }
+
+    /// Dropping the future kills the process.
+    pub async fn run(&self, folder: &Path, file: &Path, task: Task, progress: impl Fn(u8)) -> Decoded {
+        let (seconds, model) = match &task {
+            Task::Transcribe { model } => (SPEECH_SECONDS, Some(model.clone())),
+            Task::Read { .. } | Task::Convert(_) | Task::Listen => (FILE_SECONDS, None),
+        };
+        let readable = [folder.to_owned()].into_iter().chain(model).collect();
+        let fence = self.fence.clone().map(|fence| Fence { readable, ports: Vec::new(), ..fence });
+        let cannot =
+            |error: io::Error| Unreadable::Trouble { detail: format!("no decoder could be started ({error})") };
+        let (_group, mut link) = self.start().map_err(cannot)?;
+        link.send(Job { file: folder.join(file), task, fence }).await.map_err(|_| Unreadable::Crashed)?;
+        // Closing our side tells it that the job is whole.
+        link.close().await.map_err(|_| Unreadable::Crashed)?;
+        for _ in 0..=u8::MAX {
+            match timeout(Duration::from_secs(seconds), link.next()).await {
+                Ok(Some(Ok(FromDecoder::Progress { percent }))) => progress(percent),
+                Ok(Some(Ok(FromDecoder::Done(decoded)))) => return decoded,
+                Ok(_) => break,
+                Err(_) => return Err(Unreadable::TooSlow { seconds }),
+            }
+        }
+        Err(Unreadable::Crashed)
+    }
+
+    fn start(&self) -> io::Result<(Group, Link)> {
+        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+        ours.set_nonblocking(true)?;
+        let mut command = Command::new(&self.program);
+        command.arg(ROLE).env_clear().stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
+        // Shutting down need not wait for it, as it has nothing to save.
+        let group = Group::spawn(command, "decoder".to_owned(), Duration::ZERO, &TaskTracker::new())?;
+        Ok((group, Framed::new(UnixStream::from_std(ours)?, Codec::default())))
+    }
+}
