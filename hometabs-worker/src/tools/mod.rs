@@ -182,7 +182,7 @@ impl Toolbox {
             }
             return gateway::call(request, &self.user, &self.gate).await;
         }
-        let mut result = match self.connection().await {
+        let result = match self.connection().await {
             Ok(Connection { aside: Some(aside), .. }) if !browser::has_tool(&request.name) => {
                 self.steps.begin(&aside::describe(&request));
                 code::call(aside, &self.gate, &self.code_turn, request).await
@@ -198,7 +198,6 @@ impl Toolbox {
             }
             Err(problem) => error_result(format!("The browser is not available: {problem}")),
         };
-        self.gate.conceal_result(&mut result);
         self.found_closed.store(aside::says_closed(&result), Ordering::Relaxed);
         self.screenshots.collect(&result);
         result

@@ -43,6 +43,7 @@ impl ServerHandler for ToolServer {
     ) -> Result<CallToolResponse, ErrorData> {
         let call = context.ct.run_until_cancelled(self.0.call(request)).await;
         let mut result = call.unwrap_or_else(|| error_result("Cancelled.".to_owned()));
+        self.0.gate.conceal_result(&mut result);
         if !result.content.is_empty() {
             // The CLI would show this in place of the text.
             result.structured_content = None;

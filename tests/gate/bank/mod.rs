@@ -108,6 +108,9 @@ async fn a_wary_bank_is_worked_from_the_phone(agent: &mut Agent) {
     errand.result().await.has("sent you a code");
     errand.give_code().await;
     errand.fetch_a_statement().await;
+    let is_statement = |message: &Message| message.attachment.as_ref().is_some_and(|file| file.name == "April.pdf");
+    let statement = errand.agent.ana.sees("the statement", is_statement).await.attachment;
+    assert_eq!(statement.map(|file| file.bytes.to_vec()), Some(hometabs_testkit::media::pdf(1)));
     errand.took_at_most(1);
 
     errand.act(&[["click", "Bills", ""]]).await;

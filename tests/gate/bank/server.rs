@@ -40,7 +40,7 @@ const CIRCLES: &str = "156";
 /// What the bank knows beside the browser.
 #[derive(Default)]
 pub struct Bank {
-    /// It sets a challenge after the password, and wants each payment approved in its app.
+    /// It sets a challenge after the password, shows statements as PDFs, and wants each payment approved in its app.
     pub wary: AtomicBool,
     pub approved_in_app: AtomicBool,
 }
@@ -75,10 +75,21 @@ async fn page(
         "Login.aspx" if field("txtUser") == USER => PASSWORD_PAGE.to_owned(),
         "Login.aspx" => NAME_PAGE.to_owned(),
         "App.ashx" if bank.approved_in_app.load(Relaxed) => return StatusCode::OK.into_response(),
+        "Statement.ashx" if cookies.contains("signed=in") => {
+            let headers = [
+                (header::CONTENT_TYPE, "application/pdf"),
+                (header::CONTENT_DISPOSITION, "inline; filename=April.pdf"),
+            ];
+            return (headers, hometabs_testkit::media::pdf(1)).into_response();
+        }
         _ if !page.ends_with(".aspx") => return StatusCode::NO_CONTENT.into_response(),
         _ if !cookies.contains("signed=in") => return Redirect::to("/Login.aspx").into_response(),
         "Rates.aspx" => "<h1>Rates</h1>Savings earn 3.1%".to_owned(),
         "Activity.aspx" => activity(field("txtSearch"), target.ends_with("lnkOlder")),
+        "Statements.aspx" if wary && target.ends_with("lnkView") => {
+            statements(field("ddlMonth"), true)
+                + "<p><embed type=application/pdf src=/Statement.ashx width=600 height=300>"
+        }
         "Statements.aspx" => statements(field("ddlMonth"), target.ends_with("lnkView")),
         "Bills.aspx" if !field("btnConfirm").is_empty() => if wary { APP_PAGE } else { PAID_PAGE }.to_owned(),
         "Paid.aspx" => PAID_PAGE.to_owned(),

@@ -33,7 +33,7 @@ async fn the_model_hands_a_form_over(agent: &mut Agent, site: &Site) {
     board.press("Vegan").await;
     asks_for_a_screenshot(agent).await;
     // The button in the other site's frame, then a seat that is only drawn.
-    board.reply("5").await;
+    board.reply("6").await;
     board.press("Zoom").await;
     board.press("F1").await;
     board.says("to tap its middle").await;
@@ -81,11 +81,16 @@ async fn the_user_opens_a_page_with_no_model(agent: &mut Agent, site: &Site) {
     agent.ana.hears("Only http and https").await;
     agent.ana.says(&format!("/browser {}", site.url("seats")));
     let mut board = Board::comes(agent).await;
+    board.reply("G3").await;
     agent.ana.says("drag E4 to H4");
     site.is_asked_for("dragged").await;
     board.press("↓").await;
     site.is_asked_for("scrolled").await;
     board.done().await;
+    agent
+        .ana
+        .hears_one("the download", |message| message.attachment.as_ref().is_some_and(|file| file.name == "ticket.txt"))
+        .await;
     asks_for_a_screenshot(agent).await;
     assert_eq!(agent.home.model.requests().len(), requests);
     agent.begin("And now?").await;

@@ -94,7 +94,9 @@ impl Session {
             return Ok(Some(FromHand::NoPage));
         }
         self.hand.taken_over = true;
-        match self.give_page(String::new()).await? {
+        let reply = self.give_page(String::new()).await?;
+        Box::pin(self.deliver_downloads()).await;
+        match reply {
             Reply::Done | Reply::Denied => Ok(None),
             _ => Err("Telegram did not take its picture".into()),
         }
