@@ -1,9 +1,10 @@
-//! Times a chat with Hometabs beside the same chat with the baseline bot (`benches/baseline`).
+//! Times a chat with Hometabs beside the same chat with the baseline bot (`benches/baseline`), and with no bot.
 //!
-//! Both run the real Claude CLI against the stand-ins, with a model that answers at once. They take turns, each
+//! All run the real Claude CLI against the stand-ins, with a model that answers at once. They take turns, each
 //! round in a new home, and only one runs at a time, so that they share neither cores nor memory.
 //! `BENCH_ROUNDS` sets the number of rounds.
 
+mod bare;
 mod session;
 mod table;
 
@@ -22,7 +23,11 @@ async fn main() {
         eprintln!("Round {round} of {rounds}");
         for bot in bots {
             session::measure(bot, &mut samples).await;
+            if cfg!(target_os = "linux") {
+                session::measure_idle(bot, &mut samples).await;
+            }
         }
+        bare::measure(&mut samples).await;
         bots.reverse();
     }
     println!("{}", samples.table());

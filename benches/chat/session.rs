@@ -3,21 +3,24 @@
 use std::time::{Duration, Instant};
 
 use hometabs_testkit::home::paths;
-use hometabs_testkit::{Chat, Home, Reply, Request, Role, json};
+use hometabs_testkit::{Chat, Home, Process, Reply, Request, Role, json};
 use tokio::time::{sleep, sleep_until};
 
 use crate::table::{Row, Samples};
 
 /// A quick typist's time between a reply and the next message.
-const PAUSE: Duration = Duration::from_millis(1200);
-const WARM_MESSAGES: usize = 5;
+pub const PAUSE: Duration = Duration::from_millis(1200);
+pub const WARM_MESSAGES: usize = 5;
 const TOOL_CALLS: usize = 20;
 
-const QUESTION: &str = "When is bin day?";
-const ERRAND: &str = "Check my profiles";
+pub const QUESTION: &str = "When is bin day?";
+pub const ERRAND: &str = "Check my profiles";
 /// The model leaves this one to the benchmark.
-const SLOW_ERRAND: &str = "Find a plumber";
+pub const SLOW_ERRAND: &str = "Find a plumber";
 const ANSWER: &str = "Here you are.";
+/// The model answers this one in thirty fragments over three seconds.
+pub const STORY: &str = "Tell me a story";
+const STORY_WORD: &str = "Once ";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Bot {
@@ -27,12 +30,38 @@ pub enum Bot {
 
 /// Runs a bot once unmeasured, so that its files are in memory and Python's bytecode is compiled.
 pub async fn warm_caches(bot: Bot) {
-    let (home, _) = launch(bot).await;
+    answered_once(bot, Home::prepare()).await;
+}
+
+pub async fn answered_once(bot: Bot, home: Home) -> Home {
+    launch(bot, &home).await;
     ask(&home.chat("ana"), QUESTION).await;
+    home
+}
+
+/// The quarter of an hour passes on a made-up clock. That slows the bot a little, so it has a home of its own.
+pub async fn measure_idle(bot: Bot, samples: &mut Samples) {
+    let home = Home::prepare();
+    home.with_clock();
+    let home = answered_once(bot, home).await;
+    sleep(PAUSE).await;
+    home.set_clock_ahead(15 * 60 + 1);
+    if bot == Bot::Hometabs {
+        // Its timer is on the real clock, so a question wakes it.
+        home.status().await;
+        home.has_processes(Role::Worker, 0).await;
+    }
+    sleep(PAUSE).await;
+    samples.memory(bot, Row::IdleMemory, memory(&home));
+}
+
+fn memory(home: &Home) -> u64 {
+    home.processes().iter().filter(|process| process.role != Role::Aside).map(Process::memory).sum()
 }
 
 pub async fn measure(bot: Bot, samples: &mut Samples) {
-    let (home, launched) = launch(bot).await;
+    let home = Home::prepare();
+    let launched = launch(bot, &home).await;
     let ana = home.chat("ana");
     samples.time(bot, Row::FirstPoll, home.telegram.is_called("getUpdates").await.at - launched);
 
@@ -51,8 +80,7 @@ pub async fn measure(bot: Bot, samples: &mut Samples) {
     sleep(PAUSE).await;
     ana.says(SLOW_ERRAND);
     home.model.is_asked(SLOW_ERRAND).await;
-    let processes = home.processes().into_iter().filter(|process| process.role != Role::Aside);
-    samples.memory(bot, Row::AllMemory, processes.map(|process| process.memory()).sum());
+    samples.memory(bot, Row::AllMemory, memory(&home));
     samples.memory(bot, Row::GatewayMemory, home.gateway().memory());
 
     for (command, confirmation, row) in [("/stop", "stopped", Row::AfterStop), ("/new", "conversation", Row::AfterNew)]
@@ -63,10 +91,15 @@ pub async fn measure(bot: Bot, samples: &mut Samples) {
         sleep(PAUSE).await;
         samples.time(bot, row, ask(&ana, QUESTION).await);
     }
+
+    sleep(PAUSE).await;
+    let sent = Instant::now();
+    ana.says(STORY);
+    let whole = ana.hears(STORY_WORD).await;
+    samples.time(bot, Row::FirstWords, ana.partials().iter().find(|it| it.at > sent).unwrap_or(&whole).at - sent);
 }
 
-async fn launch(bot: Bot) -> (Home, Instant) {
-    let home = Home::prepare();
+async fn launch(bot: Bot, home: &Home) -> Instant {
     home.model.respond(answer);
     let command = match bot {
         Bot::Hometabs => home.command(paths::binary("hometabs-gateway")),
@@ -82,7 +115,7 @@ async fn launch(bot: Bot) -> (Home, Instant) {
     let launched = Instant::now();
     home.spawn_instead(command);
     home.telegram.is_called("getUpdates").await;
-    (home, launched)
+    launched
 }
 
 fn answer(request: &Request) -> Option<Reply> {
@@ -90,6 +123,8 @@ fn answer(request: &Request) -> Option<Reply> {
     // A stopped errand's text may come again in front of the next question.
     if text.contains(SLOW_ERRAND) && !text.contains(QUESTION) {
         None
+    } else if text.contains(STORY) {
+        Some(Reply::fragments([STORY_WORD; 30], Duration::from_millis(100)))
     } else if text.contains(ERRAND) && request.steps() < TOOL_CALLS {
         Some(Reply::call("browser_profiles", json!({})))
     } else {

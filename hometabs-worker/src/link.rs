@@ -36,7 +36,9 @@ pub fn open() -> io::Result<(Orders, Reporter, JoinHandle<()>)> {
         let mut frames = FramedWrite::new(write, WorkerCodec::default());
         while let Some(report) = reports.recv().await {
             let last = matches!(report, FromWorker::Fatal(_));
-            if frames.send(report).await.is_err() || last {
+            // Reports that leave together share one of the gateway's commits, such as a bookmark and its answer.
+            let sent = if last || reports.is_empty() { frames.send(report).await } else { frames.feed(report).await };
+            if sent.is_err() || last {
                 break;
             }
         }

@@ -67,7 +67,10 @@ impl Claude {
         let mut claude = Self::spawn(config, bookmark, toolbox).map_err(StartError::Other)?;
         claude.write(wire::initialize(&config.skills));
         match timeout(START_LIMIT, claude.greeting()).await {
-            Ok(Ok(())) => Ok(claude),
+            Ok(Ok(())) => {
+                claude.write(wire::warm_up());
+                Ok(claude)
+            }
             // An old CLI dies on the first flag that it does not know, before it can say its version.
             Ok(Err(StartError::Other(Failure::CliCrashed))) => Err(StartError::Other(version::diagnose(config).await)),
             Ok(Err(error)) => Err(error),

@@ -217,6 +217,11 @@ pub fn cost() -> Value {
     control(&format!("{COST}{}", Uuid::new_v4()), json!({"subtype": "get_session_cost"}))
 }
 
+/// Makes the CLI put a request together and send none, which takes a third off what its first turn costs extra.
+pub fn warm_up() -> Value {
+    control("warm-up", json!({"subtype": "get_context_usage", "detail": "summary"}))
+}
+
 /// A question that is cheap to answer at any time.
 pub fn ping() -> Value {
     control(&Uuid::new_v4().to_string(), json!({"subtype": "mcp_status"}))
