@@ -74,3 +74,16 @@ async fn verbose_sets_how_much_shows_while_an_errand_runs() {
     ana.says("/verbose 1");
     eventually("the list to go", async || ana.partials().pop().filter(|it| it.text.starts_with("Drip"))).await;
 }
+
+#[tokio::test]
+async fn a_table_goes_as_a_rich_message_if_that_is_on_and_telegram_takes_it() {
+    let home = Home::start_with(|home| home.set("HOMETABS_RICH_MESSAGES", "on")).await;
+    let ana = home.chat("ana");
+    let table = "|Item|Cost|\n|-|-|\n|Tea <3|12|";
+    begin(&home, &ana, "List it").await.answers(table);
+    assert!(ana.hears("Tea <3").await.html.unwrap().starts_with("<table>"));
+
+    home.telegram.inject(Fault::BadRequest("RICH_MESSAGE_INVALID").on("sendRichMessage"));
+    begin(&home, &ana, "Once more").await.answers(table);
+    assert!(ana.hears("Tea <3").await.html.unwrap().starts_with("<pre>"));
+}

@@ -125,9 +125,11 @@ impl Daemon {
                 Effect::Say(notice) => self.say(id, wording::notice(notice, &self.settings)),
                 Effect::Answer { reply_to, markdown, screenshots } => {
                     let markdown = self.settings.scrubber.scrub(markdown);
-                    Outgoing::answer(id, reply_to, &markdown, screenshots)
-                        .into_iter()
-                        .for_each(|part| self.enqueue(part));
+                    let mut parts = Outgoing::answer(id, reply_to, &markdown, screenshots);
+                    if self.settings.rich_messages {
+                        Outgoing::enrich(&mut parts, &markdown);
+                    }
+                    parts.into_iter().for_each(|part| self.enqueue(part));
                 }
                 Effect::StartWorker(bookmark) => {
                     let manner = self.manner(id);

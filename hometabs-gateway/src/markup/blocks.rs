@@ -17,12 +17,15 @@ use super::{
 
 /// Lists nested deeper keep their markers and text, but move no further right.
 const INDENT_LIMIT: usize = 8;
-const INDENT: &str = "   ";
+pub const INDENT: &str = "   ";
 const LANGUAGE_LIMIT: usize = 32;
 
 pub fn lay_out(source: &Source) -> Styled {
     let arena = Arena::new();
-    let root = source.parse(&arena);
+    lay_out_node(source.parse(&arena), source)
+}
+
+pub fn lay_out_node(root: Node<'_>, source: &Source) -> Styled {
     let mut page = Page { shown_references: shown_references(root), ..Page::default() };
     for edge in root.traverse() {
         match edge {

@@ -8,6 +8,7 @@ mod blocks;
 mod html;
 mod inlines;
 mod link;
+pub mod rich;
 mod source;
 mod split;
 mod styled;

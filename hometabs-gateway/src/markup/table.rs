@@ -32,7 +32,7 @@ pub fn lay_out(table: Node<'_>, alignments: &[TableAlignment], style: &Style, so
     }
 }
 
-fn cells(row: Node<'_>, style: &Style, source: &Source) -> Row {
+pub fn cells(row: Node<'_>, style: &Style, source: &Source) -> Row {
     let mut cells: Row = row.children().map(|cell| inlines::lay_out(cell, style, source)).collect();
     // The parser drops the cells that have no heading. They join the last one that has.
     let rest = row.last_child().and_then(|cell| source.rest_of_line(cell.data().sourcepos.end.column_add(1)));

@@ -45,6 +45,7 @@ pub struct Settings {
     pub errand_seconds: u32,
     pub errand_steps: u32,
     pub sandbox: bool,
+    pub rich_messages: bool,
     pub claude_command: Option<PathBuf>,
     /// As set, until start-up puts its choice here.
     pub browser: Option<BrowserKind>,
@@ -119,6 +120,7 @@ impl Settings {
             errand_seconds: reader.or_default("HOMETABS_ERRAND_SECONDS", values::count, "600"),
             errand_steps: reader.or_default("HOMETABS_ERRAND_STEPS", values::count, "100"),
             sandbox: reader.or_default("HOMETABS_SANDBOX", values::switch, "on"),
+            rich_messages: reader.or_default("HOMETABS_RICH_MESSAGES", values::switch, "off"),
             claude_command: reader.command("CLAUDE_COMMAND"),
             browser: reader.optional("HOMETABS_BROWSER", values::browser_kind, "chrome"),
             chrome_command: reader.command("CHROME_COMMAND"),

@@ -28,6 +28,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("005-agenda.sql")),
     M::up(include_str!("006-hand.sql")),
     M::up(include_str!("007-projects.sql")),
+    M::up(include_str!("008-rich.sql")),
 ];
 
 pub struct Store {

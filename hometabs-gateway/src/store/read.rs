@@ -61,7 +61,16 @@ impl Store {
                     keyboard: serde_json::from_str(row.get_ref("keyboard")?.as_str()?).unwrap_or_default(),
                 }),
             };
-            Ok((id, Outgoing { to: owner(row)?, reply_to: row.get("reply_to")?, card: row.get("card")?, body }))
+            Ok((
+                id,
+                Outgoing {
+                    to: owner(row)?,
+                    reply_to: row.get("reply_to")?,
+                    card: row.get("card")?,
+                    rich: row.get("rich")?,
+                    body,
+                },
+            ))
         })?;
         Ok(next.pop())
     }

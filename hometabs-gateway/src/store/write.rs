@@ -193,7 +193,7 @@ fn enqueue(db: &Connection, outgoing: &Outgoing) -> rusqlite::Result<()> {
     let keyboard = text.map(|text| serde_json::json!(text.keyboard).to_string());
     run(
         db,
-        "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
         params![
             outgoing.to.chat,
             topic_column(outgoing.to),
@@ -202,7 +202,8 @@ fn enqueue(db: &Connection, outgoing: &Outgoing) -> rusqlite::Result<()> {
             plain,
             html,
             keyboard,
-            outgoing.card
+            outgoing.card,
+            outgoing.rich
         ],
     )?;
     let id = db.last_insert_rowid();

@@ -52,6 +52,11 @@ pub async fn deliver(lane: &Lane, outgoing: Outgoing, mut health: watch::Receive
         let polls_work = health.borrow_and_update().healthy;
         let wait = match &error {
             ApiError::RetryAfter(_) => Duration::ZERO,
+            // An older server does not know the method.
+            ApiError::Refused { code: 404, .. } if outgoing.rich.is_some() => {
+                stack.extend(outgoing.plainer(&error));
+                continue;
+            }
             ApiError::Unreached(_) | ApiError::Refused { code: 401 | 404, .. } => {
                 backoff(failures, LONGEST_UNREACHED_WAIT)
             }
@@ -87,6 +92,10 @@ async fn send(api: &Api, outgoing: &Outgoing) -> (&'static str, Result<Value, Ap
     }
     if let Some(message_id) = outgoing.reply_to {
         fields["reply_parameters"] = json!({"message_id": message_id, "allow_sending_without_reply": true});
+    }
+    if let Some(html) = &outgoing.rich {
+        fields["rich_message"] = json!({"html": html, "skip_entity_detection": true});
+        return ("sendRichMessage", api.call("sendRichMessage", fields).await);
     }
     let (method, files): (_, Vec<(String, &File)>) = match &outgoing.body {
         Body::Text(text) | Body::Edit { text, .. } => {

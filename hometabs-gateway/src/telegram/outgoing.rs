@@ -19,6 +19,8 @@ pub struct Outgoing {
     pub reply_to: Option<i64>,
     /// The card that cannot be answered without this message.
     pub card: Option<i64>,
+    /// The same text as a rich message, which is tried first.
+    pub rich: Option<String>,
     pub body: Body,
 }
 
@@ -70,7 +72,7 @@ pub fn reply_markup(keyboard: &Keyboard) -> InlineKeyboardMarkup {
 
 impl Outgoing {
     pub fn new(to: ConversationId, body: Body) -> Self {
-        Self { to, reply_to: None, card: None, body }
+        Self { to, reply_to: None, card: None, rich: None, body }
     }
 
     /// The words first, since an upload can take a while.
@@ -94,8 +96,20 @@ impl Outgoing {
         bodies.into_iter().map(|body| Self { reply_to: reply_to.take(), ..Self::new(to, body) }).collect()
     }
 
+    /// Gives an answer its rich form, if it is one message of text. That stays as the fallback.
+    pub fn enrich(answer: &mut [Self], markdown: &str) {
+        if let [first, rest @ ..] = answer
+            && !rest.iter().any(|part| matches!(part.body, Body::Text(_)))
+        {
+            first.rich = markup::rich::render(markdown);
+        }
+    }
+
     /// What to send in place of a refused message. Each step gives up something, so the chain ends.
     pub fn plainer(self, refusal: &ApiError) -> Vec<Self> {
+        if self.rich.is_some() {
+            return vec![Self { rich: None, ..self }];
+        }
         if self.to.topic.is_some()
             && (refusal.says("thread not found") || refusal.says("topic") || refusal.says("forum"))
         {

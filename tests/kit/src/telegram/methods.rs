@@ -59,6 +59,7 @@ impl Handler<'_> {
             }
             "setmycommands" => self.set_commands().map(done),
             "sendmessage" => self.send_text(),
+            "sendrichmessage" => self.send_rich(),
             "sendphoto" => self.send_file("photo"),
             "senddocument" => self.send_file("document"),
             "sendmediagroup" => self.send_album(),
@@ -153,6 +154,12 @@ impl Handler<'_> {
     fn send_text(&mut self) -> Result<Value, Refusal> {
         let mut message = Message { buttons: rules::buttons(self.fields)?, ..self.compose()? };
         self.write_text(&mut message)?;
+        Ok(self.show(message))
+    }
+
+    fn send_rich(&mut self) -> Result<Value, Refusal> {
+        let (source, mut message) = (&self.fields["rich_message"]["html"], self.compose()?);
+        self.write(&mut message, rules::rich(source)?, source, &"rich".into());
         Ok(self.show(message))
     }
 

@@ -47,6 +47,19 @@ pub(super) fn text(fields: &Value) -> Result<Formatted, Refusal> {
     Ok(formatted)
 }
 
+/// Knows the blocks of rich HTML that hold only text. What is inside them must be ordinary HTML.
+pub(super) fn rich(source: &Value) -> Result<Formatted, Refusal> {
+    let source = source.as_str().filter(|it| !it.is_empty()).ok_or(Refusal::bad("RICH_MESSAGE_EMPTY"))?;
+    require(source.chars().count() <= 32_768, "RICH_MESSAGE_TOO_LONG")?;
+    let mut inner = source.replace(" align=\"right\">", ">").replace(" align=\"center\">", ">").replace("<br>", "\n");
+    for tag in ["p", "table", "tr", "th", "td", "h1", "h2", "h3", "h4", "h5", "h6"] {
+        let (opening, closing) = (format!("<{tag}>"), format!("</{tag}>"));
+        require(inner.matches(&opening).count() == inner.matches(&closing).count(), "RICH_MESSAGE_INVALID")?;
+        inner = inner.replace(&opening, "").replace(&closing, "\n");
+    }
+    html::parse(&inner).map_err(|reason| Refusal::bad(&format!("RICH_MESSAGE_INVALID: {reason}")))
+}
+
 pub(super) fn caption(fields: &Value) -> Result<Formatted, Refusal> {
     formatted(fields, "caption", 1024, "message caption is too long")
 }
