@@ -25,6 +25,7 @@ async fn links_are_read_for_their_text(browser: &Driver, site: &Site) {
             "| 2026 | 41,000 |",
             "# the timetable",
             "The captain paid for the farewell party with his own card, •••• 1111, and made no speech.",
+            "A correction: it has been eighty-nine years so far.",
         ]
     );
     browser.call("look", json!({ "article": true, "find": "mattress" })).await.ok().has("Nothing matches");

@@ -70,12 +70,13 @@ impl Lane {
     }
 
     /// An edit counts as a message, so a status message takes only what is spare, and never all of that.
-    /// An `urgent` update goes anyway, and those after it wait the longer.
+    /// An `urgent` update may use half of a burst, and those after it wait the longer.
     pub fn take_spare(&self, urgent: bool) -> bool {
         let (mut state, now) = (self.state(), Instant::now());
-        let spare = urgent || (state.paid_at <= now && state.updates_paid_at <= now + UPDATE_EVERY * UPDATE_RUN);
+        let (burst, run) = if urgent { (BURST / 2, UPDATE_RUN * 2) } else { (0, UPDATE_RUN) };
+        let spare = state.paid_at <= now + self.interval * burst && state.updates_paid_at <= now + UPDATE_EVERY * run;
         if spare {
-            state.paid_at = state.paid_at.max(now + self.interval * 4 / 3);
+            state.paid_at = state.paid_at.max(now) + self.interval * 4 / 3;
             state.updates_paid_at = state.updates_paid_at.max(now) + UPDATE_EVERY;
         }
         spare

@@ -3,8 +3,9 @@
 /** Prose has no refs, and each page of it costs the model a call. */
 const ARTICLE_PAGE_CHARS = 30_000;
 const SHORTEST_PARAGRAPH = 40;
-/** The article is the innermost element with this much of the page's prose. */
-const MAIN_SHARE = 0.8;
+/** How much of the page's prose the article has, if the page marks it as such and if it does not. */
+const MARKED_SHARE = 0.8;
+const UNMARKED_SHARE = 0.97;
 const NOT_PROSE = `${FURNITURE}, ${DIALOG}, aside, footer, [role=complementary], [role=search], button, input, select, textarea, label, iframe, svg`;
 const CLUTTER_NAME =
   /(^|[\s_-])(comments?|related|recommended|share|sharing|social|promo|newsletter|sidebar|breadcrumbs?|cookies?|consent|ads?|advert\w*|sponsored)($|[\s_-])/i;
@@ -44,9 +45,9 @@ function mainElement() {
     return weight;
   }
   const total = weigh(document.documentElement);
-  // Children come before their parents.
-  const main = [...prose].find(([element, weight]) => weight >= total * MAIN_SHARE && !element.matches("p, p *, pre, pre *"))?.[0];
-  return main?.closest("article") ?? main;
+  /** Children come before their parents. @param {number} share */
+  const innermost = (share) => [...prose].find(([element, weight]) => weight >= total * share && !element.matches("p, p *, pre, pre *"))?.[0];
+  return innermost(MARKED_SHARE)?.closest("article, main, [role=main]") ?? innermost(UNMARKED_SHARE);
 }
 
 /** @returns {Block[]} */
@@ -54,7 +55,7 @@ function articleBlocks() {
   const main = mainElement();
   if (!main) return [];
   /** @param {Element} element */
-  const isMenu = (element) => element.matches("ul, ol") && linkShare(element) > 0.9;
+  const isMenu = (element) => element.matches("ul, ol, div") && element.childElementCount > 1 && linkShare(element) > 0.9;
   /** @param {Element} root */
   const textOf = (root) => outline(root, (element) => element !== root && (isClutter(element) || isMenu(element)));
   const title = main.querySelector("h1") ? undefined : [...document.querySelectorAll("h1")].find((it) => !it.closest(NOT_PROSE));

@@ -118,6 +118,8 @@ async function transcriptBlocks() {
   const track = tracks.find((it) => it !== automatic && it.languageCode === automatic?.languageCode) ?? automatic ?? tracks[0];
   let passages = await passagesAt(track?.baseUrl);
   if (track && passages.length === 0) passages = await passagesAt(await playersCaptions(video));
+  // Nobody is watching, and the computer is at home.
+  document.querySelector("video")?.pause();
 
   const { title, author, shortDescription } = data.videoDetails;
   const missing = track ? "No transcript: the site did not hand it over, perhaps because an advert is playing." : "No transcript: this video has no captions.";
