@@ -66,7 +66,5 @@ function articleBlocks() {
 async function readArticle({ text, page }) {
   const all = (await transcriptBlocks()) ?? articleBlocks();
   if (all.length === 0) return read({ scope: text ? "find" : "all", text, page });
-  const pages = paginate(text ? search(all, text) : all, ARTICLE_PAGE_CHARS);
-  const title = clip(tidy(document.title), NAME_LIMIT);
-  return { title, whole: false, blocks: pages[page - 1] ?? [], pages: pages.length, gone: 0, goneSample: [] };
+  return readingOf(paginate(text ? search(all, text) : all, ARTICLE_PAGE_CHARS), page, false, []);
 }

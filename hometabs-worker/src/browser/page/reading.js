@@ -127,6 +127,17 @@ function read({ scope, text, page }) {
   let pages = paginate(blocks);
   // Dialogs and banners are usually last in the document, and first in the way.
   if (pages.length > 1 && whole) pages = paginate(blocks.toSorted((a, b) => Number(!a.floating) - Number(!b.floating)));
+  return readingOf(pages, page, whole, gone);
+}
+
+/**
+ * `Reading` in call.rs.
+ * @param {Block[][]} pages
+ * @param {number} page
+ * @param {boolean} whole
+ * @param {Block[]} gone
+ */
+function readingOf(pages, page, whole, gone) {
   return {
     title: clip(tidy(document.title), NAME_LIMIT),
     whole,
