@@ -16,7 +16,7 @@ const CUT_OFF: u8 = 3;
 const STOPPED: u8 = 4;
 const LOST: &str = "lost track of the errand, which may be partly done. The chat offers to go on with it";
 
-/// Run an errand through the running gateway, and print its answer.
+/// Run an errand through the gateway, and print its answer.
 ///
 /// Progress goes to standard error, and cards go to Telegram. It exits with 0 when answered, 3 when the errand failed
 /// or was cut off, 4 when it was stopped, and 1 when the gateway cannot be asked. Ctrl-C leaves the errand running.

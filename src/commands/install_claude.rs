@@ -14,7 +14,9 @@ use crate::programs::output;
 const PACKAGE: &str = "@anthropic-ai/claude-code";
 const INSTALLER: &str = "https://claude.ai/install.sh";
 
-/// Install the Claude CLI that Hometabs was tested with as ~/.local/bin/claude, unless there is one.
+/// Install the Claude CLI, unless there is one.
+///
+/// It is the version that Hometabs was tested with, and becomes ~/.local/bin/claude.
 #[derive(clap::Args)]
 pub struct InstallClaude {}
 

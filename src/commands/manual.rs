@@ -26,9 +26,10 @@ impl Completions {
     }
 }
 
-/// Write the man pages into a folder, such as ~/.local/share/man/man1.
+/// Write the man pages into a folder.
 #[derive(clap::Args)]
 pub struct Man {
+    /// Such as ~/.local/share/man/man1.
     folder: PathBuf,
 }
 

@@ -11,7 +11,7 @@ use hometabs_gateway::{
 use super::setup::{Setup, has_terminal};
 use crate::programs;
 
-/// Run the gateway in this terminal, after `setup` if settings are missing.
+/// Run the gateway in this terminal, after `setup` if need be.
 #[derive(clap::Args)]
 pub struct Run {}
 
@@ -22,7 +22,7 @@ impl Run {
             if control::running_pid().is_some() {
                 return Ok(());
             }
-            println!("Starting the gateway here. Ctrl-C stops it.\n");
+            println!("Starting it here. Ctrl-C stops it.\n");
         }
         bail!(Command::new(programs::gateway()?).exec())
     }

@@ -2,7 +2,7 @@
 
 mod play;
 
-use std::{path::Path, process::exit, time::Duration};
+use std::{process::exit, time::Duration};
 
 use dialoguer::console::style;
 use tokio::{signal::ctrl_c, task::spawn_blocking, time::timeout};
@@ -17,7 +17,7 @@ async fn main() {
          The gateway, the worker, the Claude CLI, the browser and the gate are real.\n",
         style("This is a demo. The model is a script, not Claude.").bold().yellow()
     );
-    let picture = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools/demo-card.jpg");
+    let picture = std::env::current_exe().expect("a path to this program").with_file_name("card.jpg");
     let here = std::env::current_dir().unwrap_or_default();
     // Dropping the play ends its processes and removes its folder.
     let played = tokio::select! {

@@ -107,6 +107,8 @@ async fn the_launch_agent_runs_an_errand_rotates_its_log_and_stays_down_on_bad_s
     assert!(as_launchd(&home, &plist).status().await.unwrap().success());
     exits(service(&home, "launchd", "status").await, 3, "HOMETABS_EFFORT must be");
     exits(service(&home, "launchd", "restart").await, 1, "nothing was restarted");
+    home.write("state/.env", "no setting");
+    exits(service(&home, "launchd", "logs").await, 0, "cannot start");
     exits(service(&home, "launchd", "uninstall").await, 0, "Removed");
     let domain = format!("gui/{}", nix::unistd::getuid());
     let [enable, bootout] = ["enable", "bootout"].map(|verb| format!("{verb} {domain}/com.hometabs.bot"));

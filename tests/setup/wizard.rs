@@ -82,7 +82,8 @@ async fn run_takes_a_newcomer_from_nothing_to_a_first_errand() {
     terminal.shows("Anthropic refused").await;
     terminal.answers("on this computer", "").await;
     terminal.answers("API key (not shown)", &format!("secret {API_KEY}")).await;
-    terminal.answers("in the background", "n").await;
+    terminal.answers("in the background", "").await;
+    terminal.shows(if cfg!(target_os = "macos") { "launchctl failed" } else { "no service manager" }).await;
     terminal.shows("polling Telegram as @TestBot").await;
 
     home.exchange(&ana, "When is bin day?", "Tuesday.").await;

@@ -77,7 +77,7 @@ fn owner(message: &Value, code: &str) -> Option<Owner> {
 
 /// Confirms strangers' updates only, and none after the first of an allowed user: that is a request for the gateway.
 fn offset(updates: &[Value], allowed: &BTreeSet<i64>) -> Option<i64> {
-    let sender = |update: &Value| ["message", "callback_query"].iter().find_map(|it| update[it]["from"]["id"].as_i64());
+    let sender = |update: &Value| update.as_object()?.values().find_map(|content| content["from"]["id"].as_i64());
     let strangers = updates.iter().take_while(|update| sender(update).is_none_or(|user| !allowed.contains(&user)));
     Some(strangers.last()?["update_id"].as_i64()? + 1)
 }

@@ -35,16 +35,19 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Line by line, so that a broken one cannot swallow the next.
-fn pair(line: &str) -> Result<Option<(String, String)>, ini::ParseError> {
+fn pair(line: &str) -> Result<Option<(String, String)>, ()> {
     let options = ParseOption { enabled_escape: false, ..ParseOption::default() };
-    let ini = Ini::load_from_str_opt(line.trim(), options)?;
-    Ok(ini.general_section().iter().next().map(|(name, value)| {
-        let name = name.to_uppercase();
-        let name = name.split_once(char::is_whitespace).filter(|(word, _)| *word == "EXPORT").map_or(&*name, |it| it.1);
-        // The library takes a comment for the value when nothing stands before it.
-        let value = if value.starts_with('#') { "" } else { value };
-        (name.trim().to_owned(), value.to_owned())
-    }))
+    let ini = Ini::load_from_str_opt(line.trim(), options).map_err(drop)?;
+    let Some((name, value)) = ini.general_section().iter().next() else { return Ok(None) };
+    let name = name.to_uppercase();
+    let (["EXPORT", name] | [name]) = name.split_whitespace().collect::<Vec<_>>()[..] else { return Err(()) };
+    // The library takes a semicolon after a space for a comment, and a comment for a value that is otherwise empty.
+    let whole = line.split_once('=').and_then(|(_, rest)| rest.split(" #").next()).unwrap_or_default().trim();
+    let is_numbers = !whole.is_empty() && whole.chars().all(|it| it.is_ascii_digit() || " ,;-".contains(it));
+    let value =
+        if is_numbers { whole } else { Some(value).filter(|value| !value.starts_with('#')).unwrap_or_default() };
+    // TextEdit curls quotes as they are typed.
+    Ok(Some((name.to_owned(), value.trim_matches(['“', '”', '‘', '’']).to_owned())))
 }
 
 /// Replaces the file in one step, with mode 0600. A link to it stays a link.
@@ -99,6 +102,8 @@ mod tests {
             ("IDS=1 # me", "1"),
             ("IDS= # nobody", ""),
             ("IDS=1;2", "1;2"),
+            ("IDS=1 ; -2 # us", "1 ; -2"),
+            ("IDS=“1, 2”", "1, 2"),
             ("# note\n\nIDS=/My Files/x=y", "/My Files/x=y"),
         ] {
             assert_eq!(parse(line), Ok(vec![("IDS".to_owned(), value.to_owned())]), "{line}");
@@ -108,6 +113,7 @@ mod tests {
     #[test]
     fn names_the_broken_line() {
         assert_eq!(parse("A=1\r\nsk-ant-secret\r\nB=2"), Err(2));
+        assert_eq!(parse("set A=1"), Err(1));
         assert_eq!(parse("A=\"open\nB=2\""), Err(1));
     }
 

@@ -91,7 +91,10 @@ impl Settings {
             reader.required("ALLOWED_USER_IDS", values::user_ids, "11111111,22222222 (`hometabs setup` finds yours)");
         let api_key = reader.optional("ANTHROPIC_API_KEY", values::secret, "sk-ant-api03-…");
         let oauth_token = reader.optional("CLAUDE_CODE_OAUTH_TOKEN", values::secret, "sk-ant-oat01-…");
-        let secrets = [&bot_token, &api_key, &oauth_token].into_iter().flatten();
+        let addresses = PROXY_VARIABLES.iter().chain(&["TELEGRAM_API_URL", "ANTHROPIC_BASE_URL"]);
+        let password = |name: &&str| Some(Url::parse(sources.get(name)?).ok()?.password()?.to_owned());
+        let passwords: Vec<_> = addresses.filter_map(password).collect();
+        let secrets = [&bot_token, &api_key, &oauth_token].into_iter().flatten().chain(&passwords);
         let scrubber = Scrubber::new(secrets.map(String::as_str));
         let user_home = sources.user_home.clone();
         let config_dir = sources.path("CLAUDE_CONFIG_DIR");

@@ -12,7 +12,7 @@ const FOREIGN: &[(&str, &str)] = &[
 ];
 const MAX_TYPOS: usize = 2;
 /// Only these are held against our names, since the environment is full of other programs' variables.
-const PREFIXES: [&str; 2] = ["HOME", "ALLOWED_"];
+const PREFIXES: [&str; 5] = ["HOME", "ALLOWED_", "TELEGRAM_", "ANTHROPIC_", "CLAUDE_"];
 
 pub struct Stray {
     pub explanation: String,
@@ -27,6 +27,8 @@ pub fn strays(sources: &Sources) -> Vec<Stray> {
         let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
         let distances = known.iter().map(|ours| (strsim::osa_distance(&name.to_uppercase(), ours), ours.as_str()));
         let nearest = distances.min().filter(|(typos, _)| *typos <= MAX_TYPOS).map(|(_, ours)| ours);
+        // As in `ANTHROPIC_API_KEY_2`, a spare.
+        let nearest = nearest.filter(|_| !name.ends_with(|last: char| last.is_ascii_digit()));
         match foreign.or(nearest.filter(|_| PREFIXES.iter().any(|prefix| name.to_uppercase().starts_with(prefix)))) {
             Some(ours) => Some(Stray {
                 explanation: format!("{name} is not read: Hometabs calls this setting {ours}. Rename it"),

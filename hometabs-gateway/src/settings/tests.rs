@@ -41,13 +41,16 @@ fn a_name_that_was_meant_for_us_is_explained() {
         ),
         (format!("{REQUIRED}HOMETABS_APROVAL=all"), "calls this setting HOMETABS_APPROVAL"),
         (format!("{REQUIRED}HOMETAB_MODLE=x"), "calls this setting HOMETABS_MODEL"),
+        (format!("{REQUIRED}ANTHROPIC_APIKEY=x"), "calls this setting ANTHROPIC_API_KEY"),
         (format!("{REQUIRED}ALLOWED_CHAT_ID=-1"), "calls this setting ALLOWED_CHAT_IDS"),
         (format!("{REQUIRED}ALLOWED_USER_IDS=@ana"), "not @usernames"),
     ] {
         let error = read(&text).err().unwrap();
         assert!(error.contains(words), "{error}");
     }
-    let harmless = read(&format!("{REQUIRED}HOMETABS_COLOUR=red\nTELEGRAM_USER_ID=5\nHOMEBREW_PREFIX=/opt")).unwrap();
+    let harmless =
+        read(&format!("{REQUIRED}HOMETABS_COLOUR=red\nTELEGRAM_USER_ID=5\nHOMEBREW_PREFIX=/opt\nANTHROPIC_API_KEY2=x"))
+            .unwrap();
     assert_eq!((harmless.warnings.len(), harmless.allowed_users), (2, [11].into()));
 }
 
@@ -86,4 +89,10 @@ fn the_docs_have_every_setting_and_the_example_has_no_other() {
     let names = example.lines().filter_map(|line| Some(line.trim_start_matches('#').split_once('=')?.0));
     let unknown: Vec<_> = names.filter(|name| !name.contains(' ') && !known.contains(*name)).collect();
     assert!(unknown.is_empty(), ".env.example has {unknown:?}");
+}
+
+#[test]
+fn a_proxys_password_is_a_secret_too() {
+    let settings = read(&format!("{REQUIRED}HTTPS_PROXY=http://ana:tide-pool-88@proxy.example")).unwrap();
+    assert_eq!(settings.scrubber.scrub("via ana:tide-pool-88@".to_owned()), "via ana:[secret]@");
 }

@@ -43,13 +43,13 @@ pub fn gateway() -> Check {
             None => Check::ok(format!("running for {} s, {} messages to send", status.uptime_seconds, status.outbox)),
         },
         Ok(_) => Check::failed("it refuses this program", "Restart it"),
-        Err(error) => Check::warning(format!("{error:#}"), "Run `hometabs run` or `hometabs service install`"),
+        Err(error) => Check::warning(error, "Run `hometabs run` or `hometabs service install`"),
     }
 }
 
 pub fn service(sources: &Sources) -> Check {
     let (manager, see_why) = (Manager::NATIVE, "See why in `hometabs service logs`, then `hometabs service install`");
-    if !manager.file(sources).exists() {
+    if !manager.file(&sources.user_home).exists() {
         return Check::warning("none, so Hometabs does not start by itself", "Run `hometabs service install`");
     }
     match manager.pid() {

@@ -13,9 +13,10 @@ use hometabs_gateway::{
 
 use self::report::{Check, Report};
 
-/// Check the settings, Telegram, Claude, the sandbox, the browser and the service. Exits with 1 if any fails.
+/// Check every part, and say how to fix what fails.
 ///
 /// It is safe beside a running gateway. It asks the model for one word, and opens a page of its own in the browser.
+/// It exits with 1 if a check fails.
 #[derive(clap::Args)]
 pub struct Doctor {
     /// Print JSON instead of a line for each check.

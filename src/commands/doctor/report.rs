@@ -103,7 +103,7 @@ impl Report {
             _ if self.json => format!("{:#}", json!({"ok": failed == 0, "checks": self.checks, "log": log})),
             0 => "\nNothing failed.".to_owned(),
             _ if log.is_empty() => format!("\nFailed: {failed}."),
-            _ => format!("\nLogged meanwhile:\n{}\n\nFailed: {failed}. This holds no secret.", log.join("\n")),
+            _ => format!("\nLogged meanwhile:\n{}\n\nFailed: {failed}. This output holds no secret.", log.join("\n")),
         };
         writeln!(stdout(), "{text}")?;
         Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -6,7 +6,6 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use hometabs_gateway::settings::Sources;
 
 const LABEL: &str = "com.hometabs.bot";
 const UNIT: &str = "hometabs.service";
@@ -20,17 +19,17 @@ pub enum Manager {
 impl Manager {
     pub const NATIVE: Self = if cfg!(target_os = "macos") { Self::Launchd } else { Self::Systemd };
 
-    pub fn file(self, sources: &Sources) -> PathBuf {
+    pub fn file(self, user_home: &Path) -> PathBuf {
         match self {
-            Self::Launchd => sources.user_home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
-            Self::Systemd => base_folder("XDG_CONFIG_HOME", ".config", sources).join("systemd/user").join(UNIT),
+            Self::Launchd => user_home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+            Self::Systemd => base_folder("XDG_CONFIG_HOME", ".config", user_home).join("systemd/user").join(UNIT),
         }
     }
 
-    pub fn log(self, sources: &Sources) -> PathBuf {
+    pub fn log(self, user_home: &Path) -> PathBuf {
         match self {
-            Self::Launchd => sources.user_home.join("Library/Logs/hometabs.log"),
-            Self::Systemd => base_folder("XDG_STATE_HOME", ".local/state", sources).join("hometabs/hometabs.log"),
+            Self::Launchd => user_home.join("Library/Logs/hometabs.log"),
+            Self::Systemd => base_folder("XDG_STATE_HOME", ".local/state", user_home).join("hometabs/hometabs.log"),
         }
     }
 
@@ -130,7 +129,7 @@ fn target() -> String {
     format!("{}/{LABEL}", domain())
 }
 
-fn base_folder(variable: &str, default: &str, sources: &Sources) -> PathBuf {
+fn base_folder(variable: &str, default: &str, user_home: &Path) -> PathBuf {
     let named = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    named.unwrap_or_else(|| sources.user_home.join(default))
+    named.unwrap_or_else(|| user_home.join(default))
 }

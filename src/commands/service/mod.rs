@@ -4,6 +4,7 @@ mod manager;
 
 use std::{
     collections::HashSet,
+    env::home_dir,
     fs,
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
@@ -23,7 +24,7 @@ use crate::programs;
 /// Longer than the gateway is given to stop.
 const PATIENCE: Duration = Duration::from_secs(35);
 
-/// Keep the gateway running in the background, from each login on.
+/// Keep the gateway running in the background.
 #[derive(clap::Args)]
 pub struct Service {
     #[command(subcommand)]
@@ -35,11 +36,15 @@ pub struct Service {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Write the service file and start the gateway. Run it again after moving Hometabs or its settings.
+    /// Write the service file and start the gateway.
+    ///
+    /// Run it again after moving Hometabs or its settings.
     Install,
-    /// Stop the gateway and remove the service file. Settings and data stay.
+    /// Stop the gateway and remove the service file.
+    ///
+    /// Settings and data stay.
     Uninstall,
-    /// Start the gateway anew, as after a change of settings or an upgrade.
+    /// Start the gateway anew, as after a change of settings.
     Restart,
     /// Say whether it is running. Exits with 3 if not.
     Status,
@@ -56,10 +61,11 @@ enum Action {
 
 impl Service {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (manager, sources) = (self.manager.unwrap_or(Manager::NATIVE), Sources::load()?);
-        let (file, log) = (manager.file(&sources), manager.log(&sources));
+        // The settings are read only where they matter: a broken file is when the log is needed most.
+        let (manager, user_home) = (self.manager.unwrap_or(Manager::NATIVE), home_dir().context("HOME is not set")?);
+        let (file, log) = (manager.file(&user_home), manager.log(&user_home));
         match self.action {
-            Action::Install => install(manager, &sources)?,
+            Action::Install => install(manager)?,
             Action::Logs { lines, follow } => {
                 ensure!(log.exists(), "there is no log at {}: the service has not run yet", log.display());
                 let mut tail = Command::new("tail");
@@ -68,16 +74,17 @@ impl Service {
             Action::Restart => {
                 ensure!(file.exists(), "the service is not installed. Run `hometabs service install`");
                 // A gateway that works is not traded for one that cannot start.
-                if let Err(error) = Settings::read(&sources.for_service()?) {
-                    bail!("nothing was restarted. Run this where the service's .env is, with good settings:\n{error}");
+                if let Err(error) = Settings::read(&Sources::load()?.for_service()?) {
+                    bail!("nothing was restarted. Mend this, or run it in the folder of the service's .env:\n{error}");
                 }
                 manager.restart(&file)?;
                 confirm_start(manager, &log)?;
             }
             Action::Uninstall if !file.exists() => println!("The service is not installed."),
             Action::Uninstall => {
-                manager.unload()?;
+                let stopped = manager.unload();
                 fs::remove_file(&file)?;
+                stopped.context("the service file is removed, but its gateway may still be running")?;
                 println!("Removed {}. Your settings and data are as they were.", file.display());
             }
             Action::Status => {
@@ -94,7 +101,8 @@ impl Service {
     }
 }
 
-pub fn install(manager: Manager, sources: &Sources) -> anyhow::Result<()> {
+pub fn install(manager: Manager) -> anyhow::Result<()> {
+    let sources = &Sources::load()?;
     let unsaved = sources.unsaved()?.into_keys().collect::<Vec<_>>().join(", ");
     let settings_file = sources.folder.join(FILE);
     ensure!(
@@ -103,12 +111,13 @@ pub fn install(manager: Manager, sources: &Sources) -> anyhow::Result<()> {
         settings_file.display()
     );
     Settings::read(&sources.for_service()?)?;
+    // Asked first, so that nothing is written where the manager cannot be reached.
+    let service = manager.pid().context("there is no service manager for this user here. Use `hometabs run`")?;
     if let Some(running) = control::running_pid() {
-        let is_service = manager.pid()? == Some(running);
-        ensure!(is_service, "a gateway (pid {running}) is running outside the service. Stop it first");
+        ensure!(service == Some(running), "a gateway (pid {running}) is running outside the service. Stop it first");
     }
 
-    let (file, log) = (manager.file(sources), manager.log(sources));
+    let (file, log) = (manager.file(&sources.user_home), manager.log(&sources.user_home));
     let text = manager.render(&[
         ("GATEWAY", &programs::gateway()?),
         ("LOG", &log),

@@ -81,7 +81,7 @@ impl Setup {
 
 fn ask(dialogue: &Dialogue) -> anyhow::Result<Credential> {
     const OTHERWISE: &str = "there is no credential. Give --api-key-file, --oauth-token-file or --local-login";
-    let kind = dialogue.choose("How should Hometabs reach Claude?", &KINDS, 0)?;
+    let kind = dialogue.choose("Reach Claude with", &KINDS, 0)?;
     let mut credential = Credential::default();
     if dialogue.is_interactive {
         println!("{}", if kind == 0 { "Create one at https://platform.claude.com/settings/keys" } else { TERMS });

@@ -81,7 +81,7 @@ impl Dialogue {
     /// `otherwise` says how to give it without a terminal.
     pub fn secret(&self, what: &str, otherwise: &str) -> anyhow::Result<String> {
         ensure!(self.is_interactive, "{otherwise}, or run this in a terminal");
-        Ok(bare(&Password::new().with_prompt(format!("{what} (not shown)")).report(false).interact()?))
+        Ok(bare(&Password::new().with_prompt(format!("{what} (not shown)")).interact()?))
     }
 }
 

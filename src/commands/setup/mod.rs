@@ -7,7 +7,7 @@ mod telegram;
 
 use std::path::PathBuf;
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use hometabs_gateway::{
     control, probe,
     settings::{Settings, Sources, browser_kind},
@@ -21,9 +21,10 @@ use super::service::{self, Manager};
 /// What the steps ask for. Any other bad setting must be mended by hand first.
 const ASKED: [&str; 4] = ["TELEGRAM_BOT_TOKEN", "ALLOWED_USER_IDS", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"];
 
-/// Connect a bot, its owner, Claude and a browser. It can be run again.
+/// Connect a bot, its owner, Claude and a browser.
 ///
-/// Secrets are taken from files or from the usual settings, never from arguments, which other users can see.
+/// It can be run again. Secrets are taken from files or from the usual settings, never from arguments, which other
+/// users can see.
 #[derive(Default, clap::Args)]
 pub struct Setup {
     /// Read the bot token from this file, or from standard input for "-".
@@ -59,7 +60,7 @@ impl Setup {
     pub fn run(self) -> anyhow::Result<()> {
         self.configure()?;
         if control::running_pid().is_none() {
-            println!("Start it with `hometabs run`, or in the background with `hometabs service install`.");
+            println!("Start it with `hometabs run` or `hometabs service install`.");
         }
         Ok(())
     }
@@ -69,7 +70,7 @@ impl Setup {
         let mut problems = Settings::draft(&dialogue.sources).1;
         problems.retain(|problem| !ASKED.iter().any(|name| problem.contains(name)));
         ensure!(problems.is_empty(), "mend this first:\n{}", problems.join("\n"));
-        println!("Setting up Hometabs. Answers are saved as you go, in {}", dialogue.file().display());
+        println!("Setting up Hometabs. Answers are saved as you go, in\n{}", dialogue.file().display());
 
         dialogue.heading("1/5 Your bot");
         let bot = self.connect_bot(&mut dialogue)?;
@@ -86,7 +87,8 @@ impl Setup {
         self.choose_browser(&mut dialogue)?;
         dialogue.heading("5/5 Keeping it running");
         self.offer_service(&dialogue)?;
-        println!("\nAll set. Write to https://t.me/{bot}: “Open example.com and tell me the heading”.");
+        let when = if control::running_pid().is_some() { "Write" } else { "Once it runs, write" };
+        println!("\nAll set. {when} to https://t.me/{bot}, for example:\n  Open example.com and tell me the heading");
         Ok(())
     }
 
@@ -99,7 +101,7 @@ impl Setup {
             kind = given;
         } else if KINDS.into_iter().any(|other| other != kind && found(other).is_some()) {
             let labels = ["Aside, with the logins that it has", "Chrome, on a profile of Hometabs' own"];
-            kind = KINDS[dialogue.choose("Which browser?", &labels, usize::from(kind == KINDS[1]))?];
+            kind = KINDS[dialogue.choose("The browser to use", &labels, usize::from(kind == KINDS[1]))?];
         }
         let program = found(kind);
         if program.is_some() || self.browser.is_some() {
@@ -111,7 +113,7 @@ impl Setup {
         };
         dialogue.done(&format!("{kind:?}: {}", program.display()));
         if kind == BrowserKind::Chrome {
-            println!("It has a profile of its own, in which you sign in to your sites once: `hometabs login`.");
+            println!("It has a profile of its own. Sign in to your sites there with `hometabs login`.");
             if dialogue.confirm("Open it now to sign in?", false)? {
                 super::login::login(None).unwrap_or_else(|error| dialogue.failed(&error));
             }
@@ -120,18 +122,17 @@ impl Setup {
     }
 
     fn offer_service(&self, dialogue: &Dialogue) -> anyhow::Result<()> {
-        let install = || service::install(Manager::NATIVE, &Sources::load()?);
         if self.service {
-            return install();
+            return service::install(Manager::NATIVE);
         }
-        let is_installed = Manager::NATIVE.file(&dialogue.sources).exists();
+        let is_installed = Manager::NATIVE.file(&dialogue.sources.user_home).exists();
         let question = if is_installed {
             "Restart the service with these settings?"
         } else {
             "Run Hometabs in the background, from each login on?"
         };
         if dialogue.is_interactive && dialogue.confirm(question, true)? {
-            install().unwrap_or_else(|error| dialogue.failed(&anyhow!("The service does not run: {error:#}")));
+            service::install(Manager::NATIVE).unwrap_or_else(|error| dialogue.failed(&error));
         } else if control::running_pid().is_some() {
             println!("The running gateway keeps its old settings until it is restarted.");
         } else {
