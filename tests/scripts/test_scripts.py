@@ -32,6 +32,7 @@ class Targets(unittest.TestCase):
         for name in ["hometabs", "hometabs-gateway", "hometabs-worker"]:
             self.program(f"hometabs/target/release/{name}", HOMETABS)
         self.program("bin/cargo", 'echo "$1 with native=$GGML_NATIVE"')
+        self.program("bin/cmake", "")
         self.program("bin/rustc", "echo some-platform")
 
     def program(self, name: str, body: str) -> None:

@@ -7,6 +7,8 @@ use hometabs_testkit::{Home, home::paths, wait::within};
 #[tokio::test]
 async fn an_installed_folder_runs_an_errand() {
     let home = Home::prepare();
+    // Chrome starts only when it is used, so this also runs where there is no browser.
+    home.set("HOMETABS_BROWSER", "chrome").set("CHROME_COMMAND", "false");
     let folder = std::env::var_os("INSTALLED_BIN").map(PathBuf::from).unwrap_or_else(|| {
         let built = ["hometabs", "hometabs-gateway", "hometabs-worker"].map(paths::binary);
         assert!(Command::new("cp").args(built).arg(home.path("user")).status().unwrap().success());
