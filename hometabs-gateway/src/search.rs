@@ -1,14 +1,16 @@
 //! Finding words in notes and receipts: anywhere in a word, in any letter case and script, with punctuation as text.
 //!
 //! SQLite's own tokenizers need spaces between words, or cannot find fewer than three characters, which is a whole
-//! word in Chinese. So its full-text index is fed tokens made here: up to three characters from each place in a word.
+//! word in Chinese. So its full-text index is fed tokens made here: up to four characters from each place in a word.
 //! The index narrows the rows down, and the folded text decides.
 
 use std::collections::BTreeSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-const GRAM: usize = 3;
+/// With three, a mistyped word often has only common pieces, and thousands of rows are read in vain. The indexes'
+/// `prefix` lists each shorter length.
+const GRAM: usize = 4;
 /// More would hardly narrow anything further.
 const MAX_QUERY_TOKENS: usize = 32;
 /// Private use. ASCII's punctuation is moved there, where SQLite takes it for letters.

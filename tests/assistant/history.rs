@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use hometabs_testkit::{Home, Reply, json};
 
 use crate::answers;
@@ -33,8 +35,12 @@ async fn earlier_requests_run_again_once_and_answers_to_questions_are_not_among_
     ana.hears("still working").await;
     home.model.is_asked("bin day").await.answers("Still Tuesday.");
     ana.hears("Still Tuesday.").await;
+    ana.sends(ana.compose("/retry").aged(Duration::from_secs(3600)));
+    let late = ana.hears_about(&["Do you still want it", "bin day"]).await;
     ana.says("/retry");
-    home.model.is_asked("bin day").await.answers("Tuesday again.");
+    let asked = home.model.is_asked("bin day").await;
+    assert!(ana.taps_on(&late, "Run").answered().await.contains("no longer"));
+    asked.answers("Tuesday again.");
     ana.hears("Tuesday again.").await;
     ana.taps_on(&list, "Delete 1").answered().await;
     ana.says("/history");

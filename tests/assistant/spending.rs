@@ -56,7 +56,12 @@ async fn at_a_cap_the_errand_stops_and_a_tap_lets_it_go_on() {
     let card = answers(&ana, "When is bin day?", &["cap of $1.25", "has not been started"]).await;
     assert_eq!(home.model.request_count(), before);
     ana.taps_on(&card, "Run");
-    home.model.is_asked("bin day").await.calls("receipts", json!({})).await.answers("Tuesday.");
+    let asked = home.model.is_asked("bin day").await;
+    let schedule = json!({"when": "0 9 1 1 *", "task": "Put the bins out"});
+    tokio::join!(asked.calls("schedule", schedule), ana.taps("Approve")).0.answers("Tuesday.");
     ana.hears("Tuesday.").await;
     answers(&ana.in_topic(7), "And paper?", &["has not been started"]).await;
+    ana.says("/schedules");
+    ana.taps("Run 1").await;
+    ana.hears_about(&["cap of $1.25", "Put the bins out", "has not been started"]).await;
 }

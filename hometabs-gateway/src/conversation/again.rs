@@ -1,6 +1,13 @@
 //! Running an earlier request once more, or going on with it.
 
-use super::{Effect, Millis, Request, Stage, chat::Conversation, hand::wish_in};
+use super::{Effect, Millis, Request, STALE_AFTER, Stage, chat::Conversation, hand::wish_in};
+
+/// Who asks again, and when they did.
+#[derive(Debug, Clone, Copy)]
+pub struct Asker {
+    pub user: i64,
+    pub at: Millis,
+}
 
 impl Conversation {
     /// Nothing is asked again meanwhile, so a second tap or a second `/retry` never runs a request twice.
@@ -8,24 +15,22 @@ impl Conversation {
         self.is_running() || self.queue.len() > 0
     }
 
-    /// As the button on its card would. Gives the request's first words, or `None` if it waits for no button.
-    pub fn accept(&mut self, wanted: impl Fn(&Request) -> bool, now: Millis) -> Option<String> {
-        let request = self.queue.unpark(wanted)?;
-        let (continued, summary) = (request.continued || request.was_cut_off(), request.summary.clone());
-        self.line_up(Request { continued, ..request }, now);
-        Some(summary)
-    }
-
-    /// As a request of its own, with a new id.
-    pub fn ask_again(&mut self, request: Request, now: Millis) {
-        let id = self.queue.next_id(now);
-        self.line_up(Request { id, ..request }, now);
-    }
-
-    fn line_up(&mut self, request: Request, now: Millis) {
-        let request = Request { stage: Stage::Queued, asked_at: now, ..request };
+    /// One that waits on a card leaves it, or the card would run it a second time. Any other gets a new id.
+    pub fn ask_again(&mut self, request: Request, asker: Asker, now: Millis) {
+        let request = match self.queue.unpark(request.id) {
+            Some(parked) => Request { continued: parked.continued || parked.was_cut_off(), ..parked },
+            None => Request { id: self.queue.next_id(now), sender: asker.user, ..request },
+        };
+        let stage = if asker.is_late(now) { Stage::Late } else { Stage::Queued };
+        let request = Request { stage, asked_at: asker.at, ..request };
         self.effects.push(Effect::SaveRequest(request.clone()));
         self.queue.insert(request);
+    }
+}
+
+impl Asker {
+    pub fn is_late(self, now: Millis) -> bool {
+        now - self.at > STALE_AFTER
     }
 }
 

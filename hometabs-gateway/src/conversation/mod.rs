@@ -26,6 +26,7 @@ mod vocabulary;
 mod worker;
 
 pub use self::{
+    again::Asker,
     budget::{Budget, CENT},
     cards::{CARD_LIFE, CardEffect, CardEvent, CardState, Pick, Prompt, action_name},
     chat::Snapshot,

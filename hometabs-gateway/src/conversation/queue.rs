@@ -179,9 +179,12 @@ impl Queue {
         self.line.iter_mut().chain(&mut self.parked)
     }
 
-    /// The one that was parked last, of those that are `wanted`.
-    pub fn unpark(&mut self, wanted: impl Fn(&Request) -> bool) -> Option<Request> {
-        Some(self.parked.remove(self.parked.iter().rposition(wanted)?))
+    pub fn unpark(&mut self, id: i64) -> Option<Request> {
+        Some(self.parked.remove(self.parked.iter().position(|request| request.id == id)?))
+    }
+
+    pub fn last_cut_off(&self) -> Option<&Request> {
+        self.parked.iter().rfind(|request| request.was_cut_off())
     }
 
     /// After a restart or a sleep, what has waited too long needs a button.

@@ -57,7 +57,9 @@ impl Daemon {
             Command::CancelReminder(argument) => self.on_cancel_reminder(id, &argument),
             Command::Timezone(argument) => self.on_timezone(id, &argument),
             Command::Agenda(sort) => self.show_list(id, List::Agenda(sort), ""),
-            Command::Assistant(order, argument) => self.on_order(id, order, &argument, update.sender()),
+            Command::Assistant(order, argument) => {
+                self.on_order(id, order, &argument, crate::intake::asker(&update.json, now()))
+            }
             Command::Status => {
                 let choice =
                     format!("{}\n{}", choices::current(&self.models), wording::approval::current(self.approval));

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 
 use self::command::{Command, Parsed};
 pub use self::prompt::one_line;
-use crate::conversation::{ConversationId, Message, Millis, SECOND, Shape, Tap};
+use crate::conversation::{Asker, ConversationId, Message, Millis, SECOND, Shape, Tap};
 
 /// Apps cut a long text at the last white space before the limit.
 const NEAR_LIMIT: usize = 3500;
@@ -149,6 +149,12 @@ pub fn message(message: &Value, now: Millis) -> Message {
 pub fn typed(message: &Value) -> Option<String> {
     let pasted = || message.get("rich_message").map(rich_text::flatten);
     message["text"].as_str().map(str::to_owned).or_else(pasted)
+}
+
+/// Who sent the command in this update, and when.
+pub fn asker(update: &str, now: Millis) -> Asker {
+    let message = &serde_json::from_str::<Value>(update).unwrap_or_default()["message"];
+    Asker { user: message["from"]["id"].as_i64().unwrap_or_default(), at: sent_at(message).unwrap_or(now) }
 }
 
 pub fn sent_at(message: &Value) -> Option<Millis> {

@@ -27,9 +27,9 @@ CREATE INDEX notes_by_chat ON notes (chat);
 
 -- By the id of the note or receipt, with tokens from search.rs.
 CREATE VIRTUAL TABLE notes_index
-    USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = ascii, prefix = '1 2');
+    USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = ascii, prefix = '1 2 3');
 CREATE VIRTUAL TABLE receipts_index
-    USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = ascii, prefix = '1 2');
+    USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = ascii, prefix = '1 2 3');
 
 -- Requests as they were asked, for /history and /retry.
 CREATE TABLE history (

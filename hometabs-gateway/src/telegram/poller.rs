@@ -48,12 +48,6 @@ impl Update {
         }
         serde_json::from_str(json).ok().map(|Id { update_id }| Self { id: update_id, json: json.to_owned() })
     }
-
-    /// Who sent its message.
-    pub fn sender(&self) -> i64 {
-        let update: Value = serde_json::from_str(&self.json).unwrap_or_default();
-        update["message"]["from"]["id"].as_i64().unwrap_or_default()
-    }
 }
 
 pub struct Poller {

@@ -1,7 +1,5 @@
 //! `/remind`, `/cancelreminder` and `/timezone`.
 
-use serde_json::Value;
-
 use crate::{
     agenda::{DAY, Kind, Sort, State},
     clock::{when, zone},
@@ -15,13 +13,12 @@ use crate::{
 
 impl Daemon {
     pub(in crate::daemon) fn on_remind(&mut self, id: ConversationId, argument: &str, update: &Update) {
-        let message = &serde_json::from_str::<Value>(&update.json).unwrap_or_default()["message"];
+        let asker = intake::asker(&update.json, now());
         // "In an hour" counts from when it was typed, though we were asleep. Telegram keeps a message for a day.
-        let typed_at = intake::sent_at(message).filter(|at| (MINUTE..DAY).contains(&(now() - at)));
+        let typed_at = Some(asker.at).filter(|at| (MINUTE..DAY).contains(&(now() - at)));
         let read = when::split(argument, &self.agenda.local(id.chat, typed_at.unwrap_or_else(now)));
-        let set = read
-            .map_err(|unclear| unclear.to_string())
-            .and_then(|(at, text)| self.remind(id, update.sender(), at, text));
+        let set =
+            read.map_err(|unclear| unclear.to_string()).and_then(|(at, text)| self.remind(id, asker.user, at, text));
         if let Err(problem) = set {
             self.misused(id, "remind", &problem);
         }

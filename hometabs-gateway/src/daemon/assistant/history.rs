@@ -1,7 +1,7 @@
 //! `/history`, `/retry` and `/continue`.
 
 use crate::{
-    conversation::{ConversationId, Request},
+    conversation::{Asker, ConversationId, Files, Request, Thread},
     daemon::{Daemon, logged, now},
     store::assistant::Change,
     wording::{
@@ -10,6 +10,7 @@ use crate::{
     },
 };
 
+const AGAIN: &str = "Running again: ";
 const GO_ON: &str = "Go on from where you left off, and repeat nothing that is done.";
 
 impl Daemon {
@@ -48,60 +49,50 @@ impl Daemon {
     ) -> Option<&'static str> {
         let request = logged(self.store.history(id, item, 0, 1))?.pop().filter(|request| request.id == item)?;
         match verb {
-            "run" => self.run_again(id, Request { sender, ..request }),
+            "run" => self.take_up(id, AGAIN, request, Asker { user: sender, at: now() }),
             "delete" => self.change(Change::DeleteAsked(id, item)),
             _ => return None,
         }
         Some("")
     }
 
-    pub(super) fn retry(&mut self, id: ConversationId, sender: i64) -> rusqlite::Result<()> {
+    pub(super) fn retry(&mut self, id: ConversationId, asker: Asker) -> rusqlite::Result<()> {
         match self.store.history(id, i64::MAX, 0, 1)?.pop() {
-            Some(last) => self.run_again(id, Request { sender, ..last }),
+            Some(last) => self.take_up(id, AGAIN, last, asker),
             None => self.say(id, "There is no earlier request here to run again.".to_owned()),
         }
         Ok(())
     }
 
-    fn run_again(&mut self, id: ConversationId, request: Request) {
+    /// With what was cut off, else with what was stopped, else from the last answer.
+    pub(super) fn go_on(&mut self, id: ConversationId, more: &str, asker: Asker) -> rusqlite::Result<()> {
+        let last = self.store.history(id, i64::MAX, 0, 1)?.pop();
+        let conversation = self.scheduler.conversation(id, now());
+        let Thread { bookmark, unfinished, .. } = conversation.thread;
+        let from_last = |last| match unfinished {
+            true => Request { continued: true, ..last },
+            false => Request { prompt: GO_ON.to_owned(), files: Files::default(), ..last },
+        };
+        match conversation.queue.last_cut_off().cloned().or(last.filter(|_| bookmark.is_some()).map(from_last)) {
+            _ if !more.is_empty() => {
+                self.say(id, "/continue takes nothing after it. To add something, send it as a message.".to_owned());
+            }
+            Some(request) => self.take_up(id, "Continuing: ", request, asker),
+            None => self.say(id, "There is nothing to continue in this conversation.".to_owned()),
+        }
+        Ok(())
+    }
+
+    fn take_up(&mut self, id: ConversationId, lead: &str, request: Request, asker: Asker) {
         let conversation = self.scheduler.conversation(id, now());
         if conversation.is_busy() {
             return self.say(id, BUSY.to_owned());
         }
-        let said = around("Running again: ", &request.summary, "");
-        // One that waits on a card leaves it, or the card would run it a second time.
-        if conversation.accept(|parked| parked.id == request.id, now()).is_none() {
-            conversation.ask_again(request, now());
+        let said = around(lead, &request.summary, "");
+        conversation.ask_again(request, asker, now());
+        // Otherwise a card asks whether it is still wanted.
+        if !asker.is_late(now()) {
+            self.say(id, said);
         }
-        self.say(id, said);
-    }
-
-    /// With what was cut off, else with what was stopped, else from the last answer.
-    pub(super) fn go_on(&mut self, id: ConversationId, more: &str, sender: i64) -> rusqlite::Result<()> {
-        let last = self.store.history(id, i64::MAX, 0, 1)?.pop();
-        let conversation = self.scheduler.conversation(id, now());
-        let continuing = |summary: &str| around("Continuing: ", summary, "");
-        let said = if !more.is_empty() {
-            "/continue takes nothing after it. To add something, send it as a message.".to_owned().into()
-        } else if conversation.is_busy() {
-            BUSY.to_owned().into()
-        } else if let Some(summary) = conversation.accept(Request::was_cut_off, now()) {
-            continuing(&summary)
-        } else if let Some(last) = last.filter(|_| conversation.thread.bookmark.is_some()) {
-            let said = continuing(&last.summary);
-            if conversation.accept(|parked| parked.id == last.id, now()).is_none() {
-                let request = if conversation.thread.unfinished {
-                    Request { sender, continued: true, ..last }
-                } else {
-                    Request { sender, prompt: GO_ON.to_owned(), files: Default::default(), ..last }
-                };
-                conversation.ask_again(request, now());
-            }
-            said
-        } else {
-            "There is nothing to continue in this conversation.".to_owned().into()
-        };
-        self.say(id, said);
-        Ok(())
     }
 }

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 
 use super::{Daemon, logged};
 use crate::{
-    conversation::ConversationId,
+    conversation::{Asker, ConversationId},
     intake::{assistant::Order, lists::List},
     store::{Write, assistant::Change},
     wording,
@@ -34,13 +34,13 @@ impl Daemon {
         self.restore_manner()
     }
 
-    pub(super) fn on_order(&mut self, id: ConversationId, order: Order, argument: &str, sender: i64) {
-        if logged(self.obey(id, order, argument, sender)).is_none() {
+    pub(super) fn on_order(&mut self, id: ConversationId, order: Order, argument: &str, asker: Asker) {
+        if logged(self.obey(id, order, argument, asker)).is_none() {
             self.say(id, wording::UNREADABLE.to_owned());
         }
     }
 
-    fn obey(&mut self, id: ConversationId, order: Order, argument: &str, sender: i64) -> rusqlite::Result<()> {
+    fn obey(&mut self, id: ConversationId, order: Order, argument: &str, asker: Asker) -> rusqlite::Result<()> {
         match order {
             Order::Remember => {
                 self.remember(id, argument)?.map(drop).unwrap_or_else(|why| self.misused(id, "remember", &why))
@@ -52,8 +52,8 @@ impl Daemon {
             Order::ClearNotes => self.ask_to_clear_notes(id)?,
             Order::Usage => self.show_usage(id)?,
             Order::Budget => self.set_caps(id, argument),
-            Order::Retry => self.retry(self.current(id), sender)?,
-            Order::Continue => self.go_on(self.current(id), argument, sender)?,
+            Order::Retry => self.retry(self.current(id), asker)?,
+            Order::Continue => self.go_on(self.current(id), argument, asker)?,
             Order::History => self.show_list(self.current(id), List::History, ""),
             Order::Agent => self.on_agent_command(id, argument),
             Order::Fast => self.set_fast(id, argument),
