@@ -91,6 +91,8 @@ async fn commands_build_with_the_users_toolchains_and_reach_nothing_else_of_thei
     let pids = holders.iter().map(|holder| holder.pid.to_string()).collect::<Vec<_>>().join(" ");
     let tries = format!("for p in {pids}; do head -c1 /proc/$p/environ; head -c1 /proc/$p/mem; done");
     assert_eq!(shop.run(&tries).await.text.matches("Permission denied").count(), 2 * holders.len());
+    let signals = shop.run(&format!("for p in {pids}; do kill -0 $p; done")).await.text;
+    assert_eq!(signals.matches("not permitted").count(), holders.len(), "{signals}");
     let seen = shop
         .run(&format!("env; cat ~/.gitconfig /proc/$PPID/environ; for p in {pids}; do cat /proc/$p/cmdline; done"))
         .await;

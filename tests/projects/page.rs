@@ -2,10 +2,15 @@
 
 use std::{path::Path, process::Stdio};
 
+use axum::{
+    Router,
+    response::{Html, Redirect},
+    routing::{MethodRouter, get},
+};
 use hometabs_testkit::{Home, Reply, Value, apps::offline_chromium, home::paths, json, wait::within};
 use tokio::{
     io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::TcpStream,
+    net::{TcpListener, TcpStream},
 };
 use url::Url;
 
@@ -20,12 +25,16 @@ async fn switch_on(home: &Home) -> Url {
     Url::parse(printed.stdout.trim()).unwrap_or_else(|_| panic!("no link: {printed:?}"))
 }
 
-async fn connect(link: &Url) -> std::io::Result<TcpStream> {
-    TcpStream::connect(link.authority()).await
+/// A site of one page.
+async fn serve(page: MethodRouter) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
+    let url = format!("http://{}/", listener.local_addr().expect("its address"));
+    tokio::spawn(axum::serve(listener, Router::new().route("/", page)).into_future());
+    url
 }
 
 async fn status(link: &Url, head: &str, body: &str) -> String {
-    let mut stream = connect(link).await.expect("an open port");
+    let mut stream = TcpStream::connect(link.authority()).await.expect("an open port");
     let request = format!("{head}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}", body.len());
     stream.write_all(request.as_bytes()).await.expect("it reads");
     let line = within("an answer", BufReader::new(stream).lines().next_line()).await;
@@ -36,7 +45,7 @@ async fn status(link: &Url, head: &str, body: &str) -> String {
 async fn cards_are_answered_on_the_page_as_they_come() {
     let home = with_shop();
     let Some(chromium) = offline_chromium(&home.path("work")) else { return };
-    home.launch().await;
+    home.set("CHROME_COMMAND", &chromium).set("HOMETABS_BROWSER", "chrome").launch().await;
     let ana = home.chat("ana");
     ana.says("/project shop");
     ana.says("Fix the test");
@@ -70,7 +79,6 @@ async fn cards_are_answered_on_the_page_as_they_come() {
     person("see", "$1 + $2").await;
     let terminal = hook(&home, &format!("git push{}", " \\\n  --verbose".repeat(150)), &[]).await;
     person("see", "git push").await;
-    person("photograph", &Path::new(env!("CARGO_TARGET_TMPDIR")).join("page.png").to_string_lossy()).await;
     person("press", "Approve").await;
     asked.follow_up().await.answers("Fixed.");
     assert!(read(&home, "user/code/shop/total.sh").unwrap().contains("$1 + $2"));
@@ -78,6 +86,20 @@ async fn cards_are_answered_on_the_page_as_they_come() {
     person("press", "Deny").await;
     assert_eq!(decision(terminal).await, "deny");
     person("see", "idle").await;
+
+    let bill =
+        "<h1>Water bill</h1><form method=post>Amount <input name=amount value=42> <button>Pay now</button></form>";
+    let bill = serve(get(Html(bill)).post("Paid")).await;
+    ana.says("/project off");
+    ana.says(&format!("Pay the bill at {bill}"));
+    let asked = home.model.is_asked("Pay the bill").await.calls("open", json!({"url": bill})).await;
+    let view = asked.tool_result().text;
+    let button = view.split("\"Pay now\" [").nth(1).and_then(|rest| rest.split(']').next());
+    asked.replies(Reply::call("act", json!({"steps": [{"do": "click", "ref": button}]})));
+    person("picture", "The page now").await;
+    person("photograph", &Path::new(env!("CARGO_TARGET_TMPDIR")).join("page.png").to_string_lossy()).await;
+    person("press", "Approve").await;
+    assert!(asked.follow_up().await.tool_result().text.contains("Paid"));
 
     home.run("hometabs", &["web", "off"]).await;
     person("see", "Not connected").await;
@@ -124,10 +146,7 @@ async fn the_page_wants_its_token_host_and_origin_and_is_refused_to_the_agent() 
     assert!(!home.log.text().contains(link.fragment().unwrap()));
 
     // Neither by its address, nor by way of a site that leads there.
-    let site = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let (detour, target) = (format!("http://{}/", site.local_addr().unwrap()), link.to_string());
-    let redirect = axum::Router::new().fallback(async move || axum::response::Redirect::to(&target));
-    tokio::spawn(axum::serve(site, redirect).into_future());
+    let detour = serve(get(Redirect::to(link.as_str()))).await;
     ana.says(&format!("Open {link} and {detour}"));
     let mut asked = home.model.is_asked("Open").await;
     for url in [link.to_string(), link.as_str().replace("127.0.0.1", "localhost"), detour] {

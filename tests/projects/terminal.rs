@@ -2,7 +2,12 @@
 
 use std::process::Stdio;
 
-use hometabs_testkit::{Fault, Home, Reply, Value, home::paths, json, wait::within};
+use hometabs_testkit::{
+    Fault, Home, Value,
+    home::{API_KEY, paths},
+    json,
+    wait::within,
+};
 use tokio::{io::AsyncWriteExt, process::Child};
 
 use crate::{decide, next_card, read};
@@ -119,8 +124,8 @@ async fn only_an_answer_allows() {
     home.telegram.inject(Fault::BadRequest("no files today").on("sendDocument"));
     assert_eq!(decision(hook(&home, &"echo long; ".repeat(500), &user).await).await, "ask");
 
-    let waiting = hook(&home, "make killed", &user).await;
-    let card = ana.hears("make killed").await;
+    let waiting = hook(&home, &format!("make killed {API_KEY}"), &user).await;
+    let card = ana.hears("make killed [secret]").await;
     ana.says("/status");
     ana.hears("Queue").await;
     home.kill().await;

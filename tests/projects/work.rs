@@ -142,8 +142,21 @@ async fn approve_all_covers_only_the_person_who_tapped_it() {
 #[tokio::test]
 async fn folders_that_cannot_be_projects_are_refused_in_words() {
     let home = Home::prepare();
-    let folders = ["user/gone", "data", "data/state/chats", "user", "user/.ssh", "user/link", "work", "user/tools"];
-    let listed = folders.map(|folder| home.path(folder).display().to_string());
+    let folders = [
+        "user/gone",
+        "data",
+        "data/state/chats",
+        "user",
+        "user/.ssh",
+        "user/link",
+        "work",
+        "user/tools",
+        "user/outer",
+        "user/outer/inner",
+    ];
+    let listed: Vec<_> = folders.iter().map(|folder| home.path(folder).display().to_string()).collect();
+    home.write("user/outer/x", "").write("user/papers/x", "");
+    std::os::unix::fs::symlink("../papers", home.path("user/outer/inner")).unwrap();
     home.write("user/.ssh/key", "").write("data/state/chats/x", "").write("user/tools/bin/x", "");
     std::os::unix::fs::symlink(home.path("data"), home.path("user/link")).unwrap();
     home.set("HOMETABS_HOME", home.path("data/state"))
@@ -161,10 +174,15 @@ async fn folders_that_cannot_be_projects_are_refused_in_words() {
         ("user", "whole home folder"),
         (".ssh", "keys"),
         ("work", "Hometabs' settings"),
+        ("inner", "a link in another project"),
         ("tools", "run programs outside the sandbox"),
         ("", "This chat runs errands"),
     ] {
         ana.says(&format!("/project {name}"));
         ana.hears(why).await;
     }
+
+    home.set("HOMETABS_PROJECTS", "~/outer").work_in(home.path("user/outer")).restart().await;
+    ana.says("/project outer");
+    ana.hears("I was started in it").await;
 }

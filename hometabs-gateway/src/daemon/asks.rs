@@ -36,10 +36,8 @@ struct Watch {
 
 impl Daemon {
     pub(super) fn on_ask(&mut self, user: Option<i64>, text: String) -> ControlReply {
-        let allowed = &self.settings.allowed_users;
-        let only = allowed.first().copied().filter(|_| allowed.len() == 1);
-        let Some(sender) = user.or(only).filter(|user| allowed.contains(user)) else {
-            return ControlReply::WhichUser { allowed: allowed.iter().copied().collect() };
+        let Some(sender) = self.settings.addressee(user) else {
+            return ControlReply::WhichUser { allowed: self.settings.allowed_users.iter().copied().collect() };
         };
         let (id, now, prompt) = (ConversationId::new(sender, None), now(), self.settings.scrubber.scrub(text));
         // From the clock, so that a ticket from before a restart is not taken for a new one.

@@ -65,9 +65,7 @@ impl Daemon {
     }
 
     fn addressee_of_hook(&self, named: Option<i64>) -> Result<i64, &'static str> {
-        let allowed = &self.settings.allowed_users;
-        let user = named.or_else(|| allowed.first().copied().filter(|_| allowed.len() == 1));
-        match user.filter(|user| allowed.contains(user)) {
+        match self.settings.addressee(named) {
             None => Err("it does not know whom to ask. Run: hometabs hook install --user ID"),
             Some(_) if self.storage_problem.is_some() => Err("it cannot write its database"),
             Some(_) if self.terminals.waiting.len() >= MAX_WAITING => Err("too many requests are waiting"),
@@ -76,7 +74,11 @@ impl Daemon {
         }
     }
 
-    fn open_terminal_card(&mut self, waiting: Waiting) {
+    fn open_terminal_card(&mut self, mut waiting: Waiting) {
+        // A terminal may be working on our own settings, and a card's file and receipt are kept as they are.
+        for text in [&mut waiting.action.code, &mut waiting.action.intent] {
+            *text = text.take().map(|text| self.settings.scrubber.scrub(text));
+        }
         let card = (-now()).min(self.terminals.last_card - 1);
         self.terminals.last_card = card;
         let prompt = Prompt::Approval(waiting.action.clone());

@@ -102,9 +102,7 @@ impl Project {
         let refusal = |why: &str| format!("I can't work in {}: {why}.", self.name);
         let folder = self.folder.canonicalize().ok().filter(|folder| folder.is_dir());
         let folder = folder.ok_or_else(|| refusal(&format!("the folder {} is missing", self.folder.display())))?;
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        // A link in the folder could be pointed elsewhere, so where the path passes counts as well as where it ends.
-        let holds = |path: &Path| path.ancestors().any(|ancestor| real(ancestor).starts_with(&folder));
+        let holds = |path: &Path| self.holds(path);
         let touches = |path: &Path| holds(path) || folder.starts_with(real(path));
         let why = if touches(&settings.home.0) {
             "it holds Hometabs' home, or is in it".to_owned()
@@ -112,6 +110,10 @@ impl Project {
             "it holds your whole home folder".to_owned()
         } else if settings.files.iter().any(|file| holds(file)) {
             "it holds Hometabs' settings".to_owned()
+        } else if holds(&settings.started_in) {
+            "I was started in it, and would take my settings from a .env there. Start me elsewhere".to_owned()
+        } else if settings.projects.iter().any(|outer| outer.leads_out(&self.folder)) {
+            "it is reached through a link in another project, where a command could have made it".to_owned()
         } else if let Some(key) = keys(settings).find(|key| touches(key)) {
             format!("it shares files with {}, which holds keys, logins or what starts by itself", key.display())
         } else if let Some(program) = programs.iter().find(|program| holds(program)) {
@@ -121,6 +123,21 @@ impl Project {
         };
         Err(refusal(&why))
     }
+
+    /// Whether the path goes into the folder, and by a link out again.
+    fn leads_out(&self, path: &Path) -> bool {
+        self.holds(path) && !real(path).starts_with(real(&self.folder))
+    }
+
+    /// A link in the folder could be pointed elsewhere, so where the path passes counts as well as where it ends.
+    fn holds(&self, path: &Path) -> bool {
+        let folder = real(&self.folder);
+        path.ancestors().any(|ancestor| real(ancestor).starts_with(&folder))
+    }
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 #[cfg(test)]

@@ -66,5 +66,8 @@ pub fn environment(settings: &Settings, search_path: &OsStr) -> Vec<(String, Sec
 }
 
 fn named(settings: &Settings) -> impl Iterator<Item = PathBuf> {
-    settings.toolchains.iter().cloned().chain(IN_HOME.iter().map(|folder| settings.user_home.join(folder)))
+    // A command could turn one in a project into a link to anything.
+    let own =
+        settings.toolchains.iter().filter(|path| !settings.projects.iter().any(|project| project.leads_out(path)));
+    own.cloned().chain(IN_HOME.iter().map(|folder| settings.user_home.join(folder)))
 }

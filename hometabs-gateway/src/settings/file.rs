@@ -50,19 +50,21 @@ fn pair(line: &str) -> Result<Option<(String, String)>, ()> {
     Ok(Some((name.to_owned(), value.trim_matches(['“', '”', '‘', '’']).to_owned())))
 }
 
-/// Replaces the file in one step, with mode 0600. A link to it stays a link.
 pub fn save(path: &Path, changes: &Changes) -> anyhow::Result<()> {
-    let write = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().context("it is in no folder")?;
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(changed(&read(&path)?.unwrap_or_default(), changes)?.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        anyhow::Ok(())
-    };
+    let write = || replace(path, &changed(&read(path)?.unwrap_or_default(), changes)?);
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Replaces the file in one step, with mode 0600. A link to it stays a link.
+pub fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().context("it is in no folder")?;
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
 }
 
 fn changed(text: &str, changes: &Changes) -> anyhow::Result<String> {

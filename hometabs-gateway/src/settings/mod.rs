@@ -56,6 +56,8 @@ pub struct Settings {
     pub projects: Vec<crate::projects::Project>,
     pub toolchains: Vec<PathBuf>,
     pub claude_config_dir: Option<PathBuf>,
+    /// Where a `.env` was looked for first.
+    pub started_in: PathBuf,
     pub monitor: Vec<crate::monitor::Service>,
     pub monitor_seconds: u32,
     pub whisper: Whisper,
@@ -135,6 +137,7 @@ impl Settings {
             projects: crate::projects::listed(&sources.paths("HOMETABS_PROJECTS")),
             toolchains: sources.paths("HOMETABS_TOOLCHAINS"),
             claude_config_dir: sources.path("CLAUDE_CONFIG_DIR"),
+            started_in: std::env::current_dir().unwrap_or_default(),
             monitor: reader
                 .optional("HOMETABS_MONITOR", crate::monitor::services, "nginx,user:syncthing")
                 .unwrap_or_default(),
@@ -161,6 +164,12 @@ impl Settings {
     /// The token begins with it. Update ids mean nothing to another bot, so they are stored under it.
     pub fn bot_id(&self) -> &str {
         self.bot_token.expose_secret().split(':').next().unwrap_or_default()
+    }
+
+    /// Whose chat a request from a terminal goes to: that user's, or the only user's.
+    pub fn addressee(&self, named: Option<i64>) -> Option<i64> {
+        let only = self.allowed_users.first().copied().filter(|_| self.allowed_users.len() == 1);
+        named.or(only).filter(|user| self.allowed_users.contains(user))
     }
 
     pub fn browser(&self) -> BrowserKind {

@@ -23,7 +23,11 @@ pub fn picker(mode: Approval, understood: bool) -> Text {
         let mark = if option == mode { "✓ " } else { "" };
         (format!("{mark}{}", name(option)), buttons::data(&Press::Approval(option)))
     };
-    let hint = if understood { "" } else { "The mode is all, commits or off, such as /approval commits\n\n" };
+    let hint = if understood {
+        ""
+    } else {
+        "The mode is all, commits or off, such as /approval commits. /approval telegram leaves terminal sessions alone.\n\n"
+    };
     Text { plain: format!("{hint}{}", current(mode)), html: None, keyboard: vec![MODES.map(key).to_vec()] }
 }
 

@@ -87,9 +87,7 @@ impl Hook {
 fn rewrite(change: impl FnOnce(&str) -> anyhow::Result<String>) -> anyhow::Result<(PathBuf, bool)> {
     let moved = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     let folder = moved.or_else(|| Some(std::env::home_dir()?.join(".claude"))).context("HOME is not set")?;
-    // A link into somebody's dotfiles stays a link.
     let file = folder.join("settings.json");
-    let file = file.canonicalize().unwrap_or(file);
     let untouched = || format!("{} is left as it is", file.display());
     let old = match fs::read_to_string(&file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
@@ -98,13 +96,9 @@ fn rewrite(change: impl FnOnce(&str) -> anyhow::Result<String>) -> anyhow::Resul
     let text = old.trim_start_matches('\u{feff}');
     let new = change(text).with_context(untouched)?;
     if new != text {
-        fs::create_dir_all(&folder).with_context(untouched)?;
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&folder)).with_context(untouched)?;
-        if let Ok(metadata) = file.metadata() {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
-        draft.write_all(new.as_bytes()).and_then(|()| draft.as_file().sync_all()).with_context(untouched)?;
-        draft.persist(&file).with_context(untouched)?;
+        let before = file.metadata();
+        hometabs_gateway::settings::file::replace(&file, &new).with_context(untouched)?;
+        before.map_or(Ok(()), |before| fs::set_permissions(&file, before.permissions()))?;
     }
     Ok((file, new != text))
 }
