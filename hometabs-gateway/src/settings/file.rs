@@ -8,7 +8,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use ini::{Ini, ParseOption};
 
 /// By name. An empty value takes the setting out.
@@ -68,6 +68,10 @@ pub fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
 }
 
 fn changed(text: &str, changes: &Changes) -> anyhow::Result<String> {
+    ensure!(
+        !text.contains(char::REPLACEMENT_CHARACTER),
+        "it is not UTF-8, so a line would be damaged. Save it as UTF-8"
+    );
     let (mut left, mut result) = (changes.clone(), String::new());
     for line in lines(text) {
         match pair(line).ok().flatten().filter(|(name, _)| changes.contains_key(name)) {

@@ -7,8 +7,12 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use dialoguer::{Confirm, Password, Select, console::style};
+use dialoguer::{
+    Confirm, Password, Select,
+    console::{Term, style},
+};
 use hometabs_gateway::settings::{FILE, Settings, Sources, file};
+use nix::sys::signal::{SigSet, Signal};
 
 pub fn has_terminal() -> bool {
     stdin().is_terminal() && stderr().is_terminal()
@@ -70,12 +74,12 @@ impl Dialogue {
 
     pub fn confirm(&self, question: &str, default: bool) -> anyhow::Result<bool> {
         let prompt = Confirm::new().with_prompt(question).default(default).wait_for_newline(true);
-        Ok(if self.is_interactive { prompt.interact()? } else { default })
+        if self.is_interactive { keeping_cursor(|| prompt.interact()) } else { Ok(default) }
     }
 
     pub fn choose(&self, question: &str, labels: &[&str], default: usize) -> anyhow::Result<usize> {
         let prompt = Select::new().with_prompt(question).items(labels).default(default);
-        Ok(if self.is_interactive { prompt.interact()? } else { default })
+        if self.is_interactive { keeping_cursor(|| prompt.interact()) } else { Ok(default) }
     }
 
     /// `otherwise` says how to give it without a terminal.
@@ -83,6 +87,16 @@ impl Dialogue {
         ensure!(self.is_interactive, "{otherwise}, or run this in a terminal");
         Ok(bare(&Password::new().with_prompt(format!("{what} (not shown)")).interact()?))
     }
+}
+
+/// These prompts hide the cursor, so Ctrl-C is held back until it is shown again.
+fn keeping_cursor<T>(prompt: impl FnOnce() -> dialoguer::Result<T>) -> anyhow::Result<T> {
+    let interrupt = SigSet::from(Signal::SIGINT);
+    interrupt.thread_block()?;
+    let answer = prompt();
+    Term::stderr().show_cursor()?;
+    interrupt.thread_unblock()?;
+    Ok(answer?)
 }
 
 pub fn read_secret(path: &Path) -> anyhow::Result<String> {
