@@ -9,6 +9,9 @@ async fn an_installed_folder_runs_an_errand() {
     let home = Home::prepare();
     // Chrome starts only when it is used, so this also runs where there is no browser.
     home.set("HOMETABS_BROWSER", "chrome").set("CHROME_COMMAND", "false");
+    // As the Python Hometabs leaves things.
+    home.unset("HOMETABS_HOME").write("work/.env", "STATE_FILE=~/.hometabs/state.json\n");
+    home.write("user/.hometabs/state.json", "{}");
     let folder = std::env::var_os("INSTALLED_BIN").map(PathBuf::from).unwrap_or_else(|| {
         let built = ["hometabs", "hometabs-gateway", "hometabs-worker"].map(paths::binary);
         assert!(Command::new("cp").args(built).arg(home.path("user")).status().unwrap().success());
@@ -31,6 +34,7 @@ async fn an_installed_folder_runs_an_errand() {
     asked.answers("Tuesday.");
 
     assert_eq!(within("the answer", asking.wait_with_output()).await.unwrap().stdout, b"Tuesday.\n");
+    assert!(["hometabs.db", "state.json"].iter().all(|name| home.path("user/.hometabs").join(name).is_file()));
     let worker = home.processes_in(hometabs_testkit::Role::Worker).remove(0);
     assert!(PathBuf::from(&worker.arguments()[0]).starts_with(folder.canonicalize().unwrap()));
     assert!(hometabs(&["man", "man1"]).status().await.unwrap().success());
