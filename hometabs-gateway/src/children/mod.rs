@@ -33,7 +33,7 @@ pub use self::{
     worker::{News, WorkerReport},
 };
 use crate::{
-    conversation::{ConversationId, Event, Mishap},
+    conversation::{ConversationId, Mishap},
     settings::Settings,
 };
 
@@ -85,7 +85,6 @@ impl Children {
         })
     }
 
-    /// On failure, gives the event that says so.
     pub fn start(
         &mut self,
         id: ConversationId,
@@ -94,15 +93,14 @@ impl Children {
         manner: Manner,
         approval: Approval,
         job: Option<Job>,
-    ) -> Result<(), Event> {
-        let cannot = |problem| Event::WorkerLost(Mishap::CannotStart(problem));
-        let mut config = self.config(id, bookmark, choice, approval, job).map_err(cannot)?;
+    ) -> Result<(), Mishap> {
+        let mut config = self.config(id, bookmark, choice, approval, job).map_err(Mishap::CannotStart)?;
         config.manner = manner;
         if let Some(Job::Check(_)) = config.job {
             without_model(&mut config);
         }
         let browser = if id.project.is_some() {
-            Ok(self.start_workshop(id, &mut config).map_err(cannot)?)
+            Ok(self.start_workshop(id, &mut config).map_err(Mishap::CannotStart)?)
         } else {
             let browser = self.browser(id);
             config.browser = browser.as_ref().map(|_| self.settings.browser()).map_err(Clone::clone);
@@ -120,7 +118,9 @@ impl Children {
             &self.reapers,
         );
         let worker = started.map_err(|error| {
-            cannot(format!("I can't start hometabs-worker, which belongs beside hometabs-gateway: {error}."))
+            Mishap::CannotStart(format!(
+                "I can't start hometabs-worker, which belongs beside hometabs-gateway: {error}."
+            ))
         })?;
         tracing::info!(chat = %id, pid = worker.pid, "worker started");
         self.workers.insert(id, worker);

@@ -136,7 +136,7 @@ impl Daemon {
                     let approval = crate::approval::in_force(self.approval, id);
                     let started =
                         self.children.start(id, bookmark, self.models.choice(), manner, approval, self.job_of(id));
-                    failed_starts.extend(started.err().map(|event| (id, event)));
+                    failed_starts.extend(started.err().map(|mishap| (id, Event::WorkerLost(mishap))));
                 }
                 Effect::Halt(failure) => self.children.tell(id, ToWorker::Halt(failure)),
                 Effect::KillWorker => self.children.kill(id),

@@ -108,11 +108,12 @@ fn staged<T>(
 impl Stage {
     async fn converse(&mut self, started: &mut bool) -> Result<String, Mishap> {
         // Nobody answers a card here, so with `All` the model can do nothing in the browser.
-        let mut event =
-            self.children.start(CHAT, None, self.choice.clone(), Manner::default(), Approval::All, None).err();
+        self.children.start(CHAT, None, self.choice.clone(), Manner::default(), Approval::All, None)?;
         loop {
+            let report = self.reports.recv().await.ok_or(Mishap::WorkerCrashed)?;
+            let News::Event(event) = report.news else { continue };
             match event {
-                Some(Event::WorkerReady { .. }) => {
+                Event::WorkerReady { .. } => {
                     *started = true;
                     self.children.tell(
                         CHAT,
@@ -123,13 +124,11 @@ impl Stage {
                         }),
                     );
                 }
-                Some(Event::Answered { markdown, .. }) => return Ok(markdown),
-                Some(Event::Failed(failure)) => return Err(Mishap::Reported(failure)),
-                Some(Event::WorkerLost(mishap)) => return Err(mishap),
+                Event::Answered { markdown, .. } => return Ok(markdown),
+                Event::Failed(failure) => return Err(Mishap::Reported(failure)),
+                Event::WorkerLost(mishap) => return Err(mishap),
                 _ => {}
             }
-            let report = self.reports.recv().await.ok_or(Mishap::WorkerCrashed)?;
-            event = if let News::Event(event) = report.news { Some(event) } else { None };
         }
     }
 }

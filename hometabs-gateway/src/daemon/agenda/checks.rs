@@ -24,10 +24,10 @@ impl Daemon {
     pub(super) fn start_check(&mut self, entry: &Entry) {
         let id = entry.job();
         self.check = Some(Check { id, began_at: now() });
-        if let Err(event) =
+        if let Err(mishap) =
             self.children.start(id, None, self.models.choice(), Default::default(), Approval::Commits, self.job_of(id))
         {
-            self.end_check_on(News::Event(event));
+            self.end_check_on(News::Event(Event::WorkerLost(mishap)));
         }
     }
 
