@@ -21,8 +21,8 @@ async fn main() {
     let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().expect("a number"));
     let (count, seconds) = if cfg!(debug_assertions) { (20, 1) } else { (1000, 15) };
     let count = setting("BENCH_COUNT", count);
-    reminders(count, Duration::from_secs(setting("BENCH_IDLE_SECONDS", seconds) as u64)).await;
-    watchers(count).await;
+    // Each has a gateway of its own, and what one uses while idle does not depend on the other.
+    tokio::join!(reminders(count, Duration::from_secs(setting("BENCH_IDLE_SECONDS", seconds) as u64)), watchers(count));
 }
 
 async fn reminders(count: usize, idle: Duration) {
@@ -75,19 +75,21 @@ async fn watchers(count: usize) {
     let (requests, messages, began) = (home.model.request_count(), ana.messages().len(), Instant::now());
     let checks = || home.log.text().matches("watcher checked: NotYet").count();
     let rounds = count.div_ceil(WATCHERS);
-    println!("\n| Checks | Gateway | Chrome host | Chrome |\n|---|---|---|---|");
+    let mut table = "\n| Checks | Gateway | Chrome host | Chrome |\n|---|---|---|---|\n".to_owned();
     for round in 1..=rounds {
         wake_at(&home, home.clock() + 6 * 60);
         eventually("a round of checks", async || (checks() >= round * WATCHERS).then_some(())).await;
         if round % rounds.div_ceil(5) == 0 || round == rounds {
             let megabytes = |role| home.processes_in(role).iter().map(Process::memory).sum::<u64>() as f64 / 1e6;
             let [gateway, host, chrome] = [Role::Gateway, Role::ChromeHost, Role::Other].map(megabytes);
-            println!("| {} | {gateway:.1} MB | {host:.1} MB | {chrome:.0} MB |", checks());
+            table += &format!("| {} | {gateway:.1} MB | {host:.1} MB | {chrome:.0} MB |\n", checks());
         }
     }
     let (requests, messages) = (home.model.request_count() - requests, ana.messages().len().saturating_sub(messages));
     let posts: usize = sites.iter().map(|site| site.served().posts).sum();
     let each = began.elapsed() / checks() as u32;
-    println!("\n{requests} model requests, {messages} messages and {posts} POSTs; {each:.0?} a check. Memory is PSS.");
+    println!(
+        "{table}\n{requests} model requests, {messages} messages and {posts} POSTs; {each:.0?} a check. Memory is PSS."
+    );
     assert_eq!((requests, messages, posts), (0, 0, 0));
 }

@@ -15,6 +15,10 @@ use crate::{
 
 /// The argument that makes the worker's binary the Chrome host.
 pub const ROLE: &str = "chrome-host";
+/// Ends the name under which a chat's watchers share a tab, since a new window costs twice what a page does.
+pub const CHECKS: &str = "_checks";
+/// Navigating there leaves a tab as good as new.
+pub const BLANK: &str = "about:blank";
 
 /// From the gateway, on the host's standard input. The host ends when that closes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -27,6 +27,12 @@ pub struct Watch {
     /// The page looked like a sign-in even when all was well, so that look means nothing.
     #[serde(default)]
     pub offers_sign_in: bool,
+    /// It had no Sign in link then, so one that appears means that the login has lapsed.
+    #[serde(default)]
+    pub signed_in: bool,
+    /// Its steps run under Browse this site, as its card said.
+    #[serde(default)]
+    pub browses: bool,
 }
 
 /// As in the `act` tool.

@@ -132,6 +132,8 @@ fn dump_watchers(lines: &mut String) {
         value: "v".into(),
         seen: "s".into(),
         offers_sign_in: true,
+        signed_in: false,
+        browses: true,
     };
     let checks = [Appears, Disappears, Below, Above, Changes].map(|until| Job::Check(Box::new(watch(until))));
     dump([Job::Run { sites: vec!["s".into()] }].into_iter().chain(checks).collect(), lines);

@@ -1,12 +1,13 @@
 //! Reminders, schedules and watchers, through the real binaries, with the gateway's clock moved ahead.
 #![cfg(target_os = "linux")]
 
+mod bank;
 mod reminders;
 mod schedules;
 mod support;
 mod watchers;
 
-use hometabs_testkit::Home;
+use hometabs_testkit::{Home, wait::eventually};
 use jiff::civil::{Weekday, date};
 
 const MINUTE: u64 = 60;
@@ -20,6 +21,14 @@ fn before_a_clock_change() -> (Home, u64) {
     let (home, noon) = (Home::prepare(), noon.timestamp().as_second().cast_unsigned());
     home.with_clock().set("TZ", "America/New_York").set_clock(noon);
     (home, noon)
+}
+
+/// Moves on to a watcher's next check, and waits for its end.
+async fn check(home: &Home) {
+    let checks = || home.log.text().matches("watcher checked").count();
+    let before = checks();
+    support::wake_at(home, home.clock() + HOUR);
+    eventually("a check", async || (checks() > before).then_some(())).await;
 }
 
 #[track_caller]

@@ -66,6 +66,7 @@ async fn runs_keep_local_time_leave_the_chat_free_and_commit_nothing_without_a_t
     assert_eq!(ana.taps("Run 1").await.answered().await, "It is running already.");
     ana.taps("Delete 1").await;
     run.is_abandoned().await;
+    ana.sees("the shorter list", |it| it.button("Run 2").is_some() && it.button("Run 1").is_none()).await;
     ana.taps("Run 2").await;
     home.model.is_asked("Read the meter").await.answers("4711.");
     ana.hears("4711.").await;
@@ -105,4 +106,47 @@ async fn a_run_that_goes_in_circles_is_capped_and_three_of_them_pause_the_schedu
     assert_eq!(ana.count("paused it"), 1);
     ana.taps("Delete 1").await;
     eventually("the schedule's folder to go", async || (!folder.exists()).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_single_run_keeps_the_time_on_its_card_stops_at_a_cap_and_is_its_owners() {
+    const FAMILY: i64 = -1001;
+    let (home, noon) = before_a_clock_change();
+    home.allow(&["ana", "ben"]).set("ALLOWED_CHAT_IDS", FAMILY.to_string()).launch().await;
+    let [ana, ben] = ["ana", "ben"].map(|name| home.telegram.group(FAMILY, name));
+    let asked = begin(&home, &ana, "In three minutes").await;
+    asked.replies(Reply::call("schedule", json!({"when": "3m", "task": "Book the court"})));
+    let card = next_card(&ana).await;
+    assert_has(&card.text, &["Once", "12:0"]);
+    home.says_now(&ana, "/budget errand $0.25");
+    ana.hears("$0.25").await;
+
+    // Its time passes while the card waits.
+    home.set_clock(noon + 4 * MINUTE + 30);
+    ana.taps_on(&card, "Approve");
+    asked.follow_up().await.answers("It is set.");
+    let run = home.model.is_asked("Book the court").await;
+    home.model.respond(|_| Some(Reply::call("receipts", json!({}))));
+    run.replies(Reply::call("receipts", json!({})).input_tokens(150_000));
+    let capped = ana.hears_about(&["spending cap", "Book the court"]).await;
+    home.model.stop_responding();
+    home.restart().await;
+    assert_has(&ben.taps_on(&capped, "Continue").answered().await, &["Only the person"]);
+    ana.taps_on(&capped, "Continue");
+    let run = home.model.is_asked("asked to continue").await;
+    run.replies(Reply::call("ask", json!({"question": "Which court?"})));
+    ana.hears("Which court?").await;
+    begin(&home, &ben, "When is bin day?").await.answers("Tuesday.");
+    for part in ["a".repeat(4096), " and court 2".to_owned()] {
+        home.says_now(&ana, &part);
+    }
+    let run = run.follow_up().await;
+    assert_has(&run.tool_result().text, &["aaa and court 2"]);
+    run.answers("It is booked.");
+    ana.hears("It is booked.").await;
+
+    wake_at(&home, noon + 48 * HOUR);
+    home.says_now(&ben, "/schedules");
+    ana.hears("No schedules").await;
+    assert_eq!(ana.count("Schedule 1 is running:"), 1);
 }

@@ -25,15 +25,20 @@ impl Site {
             served.posts += usize::from(method != Method::GET);
             std::future::ready(Html(format!("<!doctype html><title>Shop</title>{}", served.page)))
         };
-        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.expect("a free port");
-        let url = format!("http://{}/kettle", listener.local_addr().expect("a bound socket"));
-        tokio::spawn(axum::serve(listener, Router::new().route("/kettle", any(serve))).into_future());
-        Self { url, served }
+        Self { url: host(Router::new().route("/kettle", any(serve))).await + "/kettle", served }
     }
 
     pub fn served(&self) -> MutexGuard<'_, Served> {
         self.served.lock().expect("no panic")
     }
+}
+
+/// Gives the origin.
+pub async fn host(router: Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.expect("a free port");
+    let origin = format!("http://{}", listener.local_addr().expect("a bound socket"));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    origin
 }
 
 /// Nothing if Chromium is not installed.

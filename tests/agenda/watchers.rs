@@ -1,4 +1,4 @@
-use hometabs_testkit::{Home, json, wait::eventually};
+use hometabs_testkit::json;
 
 use crate::{support::*, *};
 
@@ -17,14 +17,6 @@ fn offer(price: &str) -> String {
         "<h1>Kettle</h1><details><summary>Offer</summary><p>Price: {price}</p></details><p>3 reviews</p>\
          <form method=post><button>Refresh</button></form>"
     )
-}
-
-/// Moves on to the next check, and waits for its end.
-async fn check(home: &Home) {
-    let checks = || home.log.text().matches("watcher checked").count();
-    let before = checks();
-    wake_at(home, home.clock() + HOUR);
-    eventually("a check", async || (checks() > before).then_some(())).await;
 }
 
 async fn a_price_is_watched_without_the_model(browser: &str) {

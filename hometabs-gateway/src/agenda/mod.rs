@@ -34,6 +34,8 @@ pub struct Agenda {
     last_id: i64,
     zones: HashMap<i64, TimeZone>,
     hosts_checked_at: HashMap<String, Millis>,
+    /// When each conversation's last card for a schedule was drawn up.
+    pub drafted_at: HashMap<ConversationId, Millis>,
     changed: BTreeSet<i64>,
     removed: Vec<Entry>,
 }
@@ -65,6 +67,7 @@ impl Agenda {
             last_id,
             zones,
             hosts_checked_at: HashMap::new(),
+            drafted_at: HashMap::new(),
             changed: BTreeSet::new(),
             removed: Vec::new(),
         }
@@ -78,8 +81,10 @@ impl Agenda {
     pub fn set_zone(&mut self, chat: i64, zone: Option<TimeZone>, now: Millis) {
         self.zones.remove(&chat);
         self.zones.extend(zone.map(|zone| (chat, zone)));
-        let now = self.local(chat, now);
-        for id in self.list(chat, Sort::Schedule).iter().map(|entry| entry.id).collect::<Vec<_>>() {
+        // A run that is due and waits for room is still owed.
+        let to_come = self.list(chat, Sort::Schedule).into_iter().filter(|entry| entry.at > now);
+        let (ids, now) = (to_come.map(|entry| entry.id).collect::<Vec<_>>(), self.local(chat, now));
+        for id in ids {
             self.change(id, |entry| entry.at = entry.next_run(&now).unwrap_or(entry.at));
         }
     }
@@ -87,7 +92,7 @@ impl Agenda {
     /// Ids are never given again, since buttons stay in the chat.
     pub fn add(&mut self, home: ConversationId, owner: i64, text: &str, at: Millis, kind: Kind) -> Entry {
         self.last_id += 1;
-        let home = ConversationId { job: None, ..home };
+        let home = home.home();
         let entry =
             Entry { id: self.last_id, home, owner, text: text.to_owned(), state: State::Active, at, failures: 0, kind };
         self.changed.insert(entry.id);

@@ -8,6 +8,7 @@ use crate::conversation::{MINUTE, Millis};
 pub const MIN_INTERVAL: Millis = 5 * MINUTE;
 /// Each failed check doubles the wait, so many times.
 const MAX_DOUBLINGS: u32 = 3;
+const REMEDY_TIME: Millis = 10 * MINUTE;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Watcher {
@@ -46,5 +47,14 @@ impl Entry {
             self.finish(now);
         }
         is_news
+    }
+
+    /// An errand sets out to end this trouble. If it fails, the trouble is news again, or the watcher would be silent
+    /// and blind. `None` if that is not what the user was last told.
+    pub fn await_remedy(&mut self, trouble: Finding, now: Millis) -> Option<()> {
+        let Kind::Watcher(watcher) = &mut self.kind else { return None };
+        watcher.told.take_if(|told| *told == trouble)?;
+        (self.failures, self.at) = (0, now + REMEDY_TIME);
+        Some(())
     }
 }

@@ -33,7 +33,7 @@ use super::{
     group::Group,
     programs,
 };
-use crate::{conversation::ConversationId, home::Home, settings::Settings};
+use crate::{home::Home, settings::Settings};
 
 /// When its link closes it lets Chrome save the profile.
 const GRACE: Duration = Duration::from_secs(3);
@@ -50,16 +50,16 @@ pub fn connect(
     host: &mut Option<ChromeHost>,
     worker_program: &Path,
     settings: &Settings,
-    id: ConversationId,
+    owner: &str,
     reapers: &TaskTracker,
 ) -> Result<BrowserServer, String> {
-    if let Some(Ok(server)) = host.as_ref().map(|host| host.admit(id)) {
+    if let Some(Ok(server)) = host.as_ref().map(|host| host.admit(owner)) {
         return Ok(server);
     }
     let chrome = programs::chrome(settings).ok_or("it was not found")?;
     let started = ChromeHost::start(worker_program, chrome, settings, reapers);
     started
-        .and_then(|started| host.insert(started).admit(id))
+        .and_then(|started| host.insert(started).admit(owner))
         .map_err(|error| format!("it could not be started: {error}"))
 }
 
@@ -99,12 +99,12 @@ impl ChromeHost {
         let _ = self.orders.try_send(ToHost::QuitChrome);
     }
 
-    fn admit(&self, id: ConversationId) -> io::Result<BrowserServer> {
+    fn admit(&self, owner: &str) -> io::Result<BrowserServer> {
         if self.orders.is_closed() {
             return Err(io::ErrorKind::NotConnected.into());
         }
         let mut frame = BytesMut::new();
-        let admit = Admit { conversation: id.to_string(), token: self.token.clone() };
+        let admit = Admit { conversation: owner.to_owned(), token: self.token.clone() };
         Codec::<(), Admit>::default().encode(admit, &mut frame).map_err(io::Error::other)?;
         let mut connection = UnixStream::connect(Home::CHROME_SOCKET)?;
         connection.write_all(&frame)?;

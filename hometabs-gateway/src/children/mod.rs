@@ -18,6 +18,7 @@ use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 use anyhow::Context;
 use hometabs_proto::{
     card::Approval,
+    chrome::CHECKS,
     worker::{
         Bookmark, BrowserKind, Choice, Config, Credential, Fence, Job, Manner, Offered, Program, Secret, ToWorker,
     },
@@ -102,7 +103,7 @@ impl Children {
         let browser = if id.project.is_some() {
             Ok(self.start_workshop(id, &mut config).map_err(Mishap::CannotStart)?)
         } else {
-            let browser = self.browser(id);
+            let browser = self.browser(id, config.job.as_ref());
             config.browser = browser.as_ref().map(|_| self.settings.browser()).map_err(Clone::clone);
             browser
         };
@@ -128,11 +129,12 @@ impl Children {
     }
 
     /// The error completes "The browser is not available (…)".
-    pub fn browser(&mut self, id: ConversationId) -> Result<BrowserServer, String> {
+    pub fn browser(&mut self, id: ConversationId, job: Option<&Job>) -> Result<BrowserServer, String> {
         match self.settings.browser() {
             BrowserKind::Aside => aside::start(&self.settings, id, &self.reapers),
             BrowserKind::Chrome => {
-                chrome::connect(&mut self.chrome, &self.worker_program, &self.settings, id, &self.reapers)
+                let owner = if let Some(Job::Check(_)) = job { format!("{}{CHECKS}", id.chat) } else { id.to_string() };
+                chrome::connect(&mut self.chrome, &self.worker_program, &self.settings, &owner, &self.reapers)
             }
         }
     }

@@ -45,13 +45,21 @@ pub fn read(words: &mut Words) -> Option<Option<Span>> {
 
 /// `1h30m`, or `90 min`.
 fn group(words: &mut Words) -> Option<Vec<Part>> {
-    words.take(joined).or_else(|| {
+    words.take(joined).or_else(|| words.attempt(quarters)).or_else(|| {
         let half = words.skip(&["half"]);
         let amount = words.take(|word| if ["a", "an", "one"].contains(&word) { Some(1.0) } else { number(word) })?;
         let unit = words.take(unit)?;
         let and_a_half = words.attempt(|it| ["and", "a", "half"].iter().all(|word| it.skip(&[word])).then_some(0.5));
         Some(vec![(if half { amount / 2.0 } else { amount + and_a_half.unwrap_or(0.0) }, unit)])
     })
+}
+
+/// `a quarter of an hour`, `three quarters of an hour`.
+fn quarters(words: &mut Words) -> Option<Vec<Part>> {
+    let count = if words.skip(&["three", "3"]) { 3.0 } else { 1.0 };
+    words.skip(&["a", "one"]);
+    let [quarter, _, _, hour] = [&["quarter", "quarters"][..], &["of"], &["an"], &["hour"]].map(|it| words.skip(it));
+    (quarter && hour).then(|| vec![(count / 4.0, 3600.0)])
 }
 
 fn joined(word: &str) -> Option<Vec<Part>> {

@@ -20,6 +20,7 @@ fn times_are_read_as_people_type_them() {
     for (spellings, meant) in [
         ("30s|30 SEC|in 30 seconds", "27-03-13 12:00:30"),
         ("5m|5 min.|+5min|in 5 minutes from now|5\u{a0}m,", "27-03-13 12:05:00"),
+        ("in a quarter of an hour|quarter hour", "27-03-13 12:15:00"),
         ("in 30 minutes|half an hour|0.5h", "27-03-13 12:30:00"),
         ("1h30m|1H30|90 min|1h 30m|1,5 hours|1 hour and 30 minutes|an hour and a half", "27-03-13 13:30:00"),
         ("18:30|18.30|at 6:30pm|6:30 P.M.|today 18:30|sat 18:30|23:30 UTC|3:30pm PST", "27-03-13 18:30:00"),
@@ -49,12 +50,26 @@ fn times_are_read_as_people_type_them() {
 }
 
 #[test]
+fn the_text_may_stand_between_the_day_and_its_time() {
+    for (typed, meant, text) in [
+        ("me tomorrow to call Ben at 5pm", "27-03-14 17:00:00", "call Ben"),
+        ("today call Ben AT 18:30", "27-03-13 18:30:00", "call Ben"),
+        ("tomorrow 8am call Ben at 5pm", "27-03-14 08:00:00", "call Ben at 5pm"),
+        ("tomorrow look at 2 flats", "27-03-14 09:00:00", "look at 2 flats"),
+        ("5m meet Ben at 5", "27-03-13 12:05:00", "meet Ben at 5"),
+    ] {
+        assert_eq!(when::split(typed, &noon()).map(|(at, text)| (shown(at), text)), Ok((meant.to_owned(), text)));
+    }
+}
+
+#[test]
 fn the_text_keeps_what_only_looks_like_a_time() {
     for (typed, text) in [
         ("5m 2 hours of study", "2 hours of study"),
         ("8am morning run", "morning run"),
         ("1d 2 eggs\nand ham", "2 eggs\nand ham"),
         ("18:30 Berlin call", "Berlin call"),
+        ("look at 2 flats in 5m", "look at 2 flats"),
     ] {
         assert_eq!(when::split(typed, &noon()).map(|(_, text)| text), Ok(text));
     }

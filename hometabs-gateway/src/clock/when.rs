@@ -46,16 +46,25 @@ pub fn parse(text: &str, now: &ZonedDateTime) -> Result<Millis, Unclear> {
         _ => text.to_owned(),
     };
     let mut words = Words { rest: &text };
-    let at = read(&mut words, now)?;
-    if words.pop().is_none() { Ok(at) } else { Err(Unclear::NoTime) }
+    match read(&mut words, now) {
+        // "at 2 flats" is no faulty time, but none at all.
+        Ok(_) | Err(Unclear::MorningOrEvening | Unclear::NoSuchTime | Unclear::Past) if words.pop().is_some() => {
+            Err(Unclear::NoTime)
+        }
+        read => read,
+    }
 }
 
 /// "in 5 min to call Ben" and "call Ben in 5 min" both give the time and "call Ben".
 pub fn split<'a>(text: &'a str, now: &ZonedDateTime) -> Result<(Millis, &'a str), Unclear> {
-    let mut words = Words { rest: text };
+    let mut words = Words { rest: text.trim_end() };
     words.skip(&["me"]);
-    let text = words.rest.trim();
-    let (at, mut rest, repeats) = match read(&mut words, now) {
+    let text = words.rest;
+    let mut first = read(&mut words, now);
+    if let Some((whole, between)) = around(&text[..text.len() - words.rest.len()], words.rest, now) {
+        (first, words) = (whole, Words { rest: between });
+    }
+    let (at, mut rest, repeats) = match first {
         Ok(at) => (at, words, { words }.skip(&REPEATING)),
         Err(Unclear::NoTime) if words.skip(&REPEATING) => return Err(Unclear::Repeats),
         Err(Unclear::NoTime) => {
@@ -67,6 +76,13 @@ pub fn split<'a>(text: &'a str, now: &ZonedDateTime) -> Result<(Millis, &'a str)
     };
     rest.skip(&["to", "-", "–", "—"]);
     if repeats { Err(Unclear::Repeats) } else { Ok((at, rest.rest.trim().trim_end_matches(','))) }
+}
+
+/// In "tomorrow call Ben at 5pm" the text stands between the day and its time.
+fn around<'a>(day: &str, rest: &'a str, now: &ZonedDateTime) -> Option<(Result<Millis, Unclear>, &'a str)> {
+    let start = rest.to_ascii_lowercase().rfind(" at ").filter(|_| !day.is_empty())?;
+    let whole = parse(&format!("{day} {}", &rest[start..]), now);
+    (whole != Err(Unclear::NoTime)).then_some((whole, &rest[..start]))
 }
 
 fn at_the_end<'a>(text: &'a str, now: &ZonedDateTime) -> Result<(Millis, &'a str), Unclear> {

@@ -115,6 +115,11 @@ pub fn action_name(site: &str, verb: &str, object: &str) -> String {
     if object.is_empty() { format!("{verb} on {site}") } else { format!("{verb} “{object}” on {site}") }
 }
 
+/// Whether a message can have been sent after the question. Telegram's clock is not ours.
+pub(super) fn may_answer(sent_at: Millis, asked_at: Millis) -> bool {
+    sent_at + MINUTE > asked_at
+}
+
 impl Errand {
     /// Whether the user has approved what the worker asked under this number, and its outcome is still owed.
     pub fn has_released(&self, number: u32) -> bool {
@@ -211,9 +216,8 @@ impl Conversation {
     /// The asker's first request since the question is its answer, once the queue has joined its parts.
     pub(super) fn take_typed_answer(&mut self, now: Millis) {
         let Some((&Waiting { card, since, .. }, asker)) = self.question() else { return };
-        // Telegram's clock is not ours.
         let answers =
-            |request: &Request| request.id > card && request.sender == asker && request.asked_at + MINUTE > since;
+            |request: &Request| request.id > card && request.sender == asker && may_answer(request.asked_at, since);
         // What comes from a terminal has no message, and its sender has not seen the question.
         let answers = |request: &Request| request.message_id > 0 && answers(request);
         if let Some(request) = self.queue.take(answers, now, &mut self.effects) {

@@ -1,6 +1,9 @@
 //! The conversations of scheduled runs. Each run begins with no history, and no worker is kept between runs.
 
-use super::{ConversationId, Message, Millis, Scheduler, Shape, Thread};
+use super::{
+    ConversationId, Message, Millis, Scheduler, Shape, Thread,
+    cards::{Waiting, may_answer},
+};
 
 impl Message {
     /// A request that nobody has typed, and that so has no message to reply to.
@@ -34,18 +37,24 @@ impl Scheduler {
 
     /// Those that speak in this chat or topic.
     pub fn busy_jobs_in(&self, home: ConversationId) -> Vec<ConversationId> {
-        self.busy_jobs().filter(|id| ConversationId { job: None, ..*id } == home).collect()
+        self.busy_jobs().filter(|id| id.home() == home).collect()
     }
 
-    /// Whose a typed message is: the chat's, unless only a scheduled run is waiting for this person's answer.
-    pub fn addressee(&self, home: ConversationId, sender: i64) -> ConversationId {
+    /// Whose a typed message is: the current conversation's, unless only another in that chat or topic, such as a
+    /// scheduled run, is waiting for this person's answer.
+    pub fn addressee(&self, current: ConversationId, message: &Message) -> ConversationId {
         let waits = |id: &ConversationId| {
             self.conversations.get(id).is_some_and(|conversation| {
-                let is_taken = id.job.is_some() && conversation.queue.len() > 0;
-                !is_taken && conversation.question().is_some_and(|(_, asker)| asker == sender)
+                // An album or a long paste is one answer. What is no answer must not run under the schedule's grant.
+                let queue = &conversation.queue;
+                let is_taken = id.job.is_some() && queue.len() > 0 && queue.open_until(self.clock).is_none();
+                let answers = |(question, asker): (&Waiting, i64)| {
+                    asker == message.sender && may_answer(message.sent_at, question.since)
+                };
+                !is_taken && conversation.question().is_some_and(answers)
             })
         };
-        [home].into_iter().chain(self.busy_jobs_in(home)).find(waits).unwrap_or(home)
+        [current, current.home()].into_iter().chain(self.busy_jobs_in(current.home())).find(waits).unwrap_or(current)
     }
 
     /// `/stop` stops all that is working in the chat.

@@ -16,7 +16,7 @@ pub struct Scheduler {
     pub(super) conversations: BTreeMap<ConversationId, Conversation>,
     pub time_limit: Millis,
     pub budget: Budget,
-    clock: Millis,
+    pub(super) clock: Millis,
     /// Telegram may hold messages that we have not read, and one of them may be `/stop`.
     pub(super) behind: bool,
     /// The gateway has restarted or slept since it was last up to date.

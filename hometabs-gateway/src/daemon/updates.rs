@@ -67,10 +67,13 @@ impl Daemon {
         }
         match wish {
             Wish::Errand(message) => {
-                self.handle(self.current(self.scheduler.addressee(id, message.sender)), Event::Message(message))
+                self.handle(self.scheduler.addressee(self.current(id), &message), Event::Message(message))
             }
             Wish::Edit(message) => self.handle(self.current(id), Event::Edited(message)),
             Wish::Command(command) => self.on_command(id, command, update),
+            Wish::Press(Some(Press::Errand(button)), tap) if self.starts_anothers_run(id, &button, tap.user) => {
+                self.settle(id.chat, tap, Outcome::NotYours);
+            }
             Wish::Press(Some(Press::Errand(button)), tap) => self.handle(id, Event::Pressed(button, tap)),
             Wish::Press(Some(Press::Choose(setting, value)), tap) => self.on_choice_pressed(id, setting, &value, tap),
             Wish::Press(Some(Press::Verbose(verbosity)), tap) => self.on_verbose_pressed(id, verbosity, tap),

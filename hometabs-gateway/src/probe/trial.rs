@@ -70,7 +70,7 @@ pub fn with_browser<T>(
     check: impl AsyncFnOnce(UnixStream, &Path) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
     staged(settings, browser, async |stage| {
-        let server = stage.children.browser(CHAT).map_err(|problem| anyhow!(problem))?;
+        let server = stage.children.browser(CHAT, None).map_err(|problem| anyhow!(problem))?;
         let stream = std::os::unix::net::UnixStream::from(server.connection);
         stream.set_nonblocking(true)?;
         let checking = check(UnixStream::from_std(stream)?, &stage.settings.home.0);

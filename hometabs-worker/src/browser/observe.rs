@@ -1,15 +1,16 @@
-//! Reads a watcher's page in a tab of its own, and closes that again.
+//! Reads a watcher's page in a tab of its own, and closes or empties that again.
 
 use std::time::Duration;
 
 use hometabs_proto::{
-    chrome::Op,
+    chrome::{BLANK, Op},
     watch::{Finding, Sighting, Watch},
 };
 use serde_json::json;
 
 use super::{
     address,
+    backend::Backend,
     consent::Turn,
     failure::Failure,
     node::{Control, Node},
@@ -52,8 +53,15 @@ impl Session {
             screenshot = Box::pin(self.plain_screenshot()).await;
         }
         self.refresh().await.ok();
+        let may_pass_on = !trial && finding == Finding::NotYet && matches!(self.backend, Backend::Chrome(_));
         for tab in self.tabs().to_vec().iter().filter(|tab| !kept.contains(&tab.id)) {
-            self.backend.run_one(&tab.id, Op::Close).await.ok();
+            // The Chrome host closes it, unless another check follows at once.
+            let is_passed_on = may_pass_on
+                && tab.opener.is_none()
+                && self.backend.run_one(&tab.id, Op::Navigate { url: BLANK.to_owned() }).await.is_ok();
+            if !is_passed_on {
+                self.backend.run_one(&tab.id, Op::Close).await.ok();
+            }
         }
         self.current = current;
         self.refresh().await.ok();
@@ -63,7 +71,8 @@ impl Session {
     }
 
     async fn inspect(&mut self, watch: &mut Watch, trial: bool) -> Result<(Finding, String), Failure> {
-        self.go_to(address::parse(&watch.url)?, true, &drop).await?;
+        let is_handed_a_tab = !trial && self.tab().is_ok_and(|tab| tab.url == BLANK);
+        self.go_to(address::parse(&watch.url)?, !is_handed_a_tab, &drop).await?;
         self.conclude(None).await;
         let _reading = self.gate.only_read();
         for step in &watch.steps {
@@ -71,7 +80,8 @@ impl Session {
             if let Err(failure) = self.act(&[Step::try_from(given)?], &drop).await {
                 let (finding, text) = judge(watch, &self.page().await?);
                 let failed = format!("The step ‘{} {}’ failed: {failure}", step.verb, step.target);
-                return Ok(if finding == Finding::SignedOut { (finding, text) } else { (Finding::Reshaped, failed) });
+                let explains = matches!(finding, Finding::SignedOut | Finding::Unreadable);
+                return Ok(if explains { (finding, text) } else { (Finding::Reshaped, failed) });
             }
         }
         let mut look = async |session: &mut Self| {
@@ -99,6 +109,7 @@ impl Session {
             }
             let place = tree.told.url.split('?').next().unwrap_or_default();
             page.asks_to_sign_in |= Words::of(&format!("{} {place}", tree.told.outcome.title)).has(SIGN_IN);
+            page.status = tree.told.outcome.status;
             write(&tree, &mut page);
             page.cut = number < tree.told.outcome.pages;
             if !page.cut {
@@ -118,6 +129,9 @@ fn write(tree: &Tree, page: &mut Page) {
         }
         let is_secret = |control: &Control| control.is_field() && Words::of(&control.name).has(SECRET);
         page.asks_to_sign_in |= block.controls().any(is_secret);
+        // In the page's body, "Log in to book" may come with the very slot that is waited for.
+        let leads_in = |name: Words| if block.furniture { name.has(SIGN_IN) } else { name.is(SIGN_IN) };
+        page.links_to_sign_in |= block.controls().any(|control| leads_in(Words::of(&control.name)));
         let texts = block.nodes.iter().flat_map(|node| match node {
             Node::Text(text) => vec![text],
             Node::Control(Control { name, value, states, options, .. }) => {

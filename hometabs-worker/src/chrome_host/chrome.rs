@@ -102,7 +102,9 @@ impl Chrome {
 
     pub async fn new_tab(&self, owner: &str) -> Result<String, Fault> {
         // A tab behind another in the same window draws nothing and takes input slowly.
-        let created = self.cdp.call(BROWSER, "Target.createTarget", json!({ "url": "about:blank", "newWindow": true }));
+        // In the background, the window leaves the keyboard with whoever is using the computer.
+        let window = json!({ "url": "about:blank", "newWindow": true, "background": true });
+        let created = self.cdp.call(BROWSER, "Target.createTarget", window);
         let created = timeout(START_LIMIT, created).await.map_err(|_| Fault::Unresponsive)??;
         let id = text(&created["targetId"]).to_owned();
         let _ = timeout(START_LIMIT, self.tabs.subscribe().wait_for(|tabs| tabs.is_unowned(&id))).await;

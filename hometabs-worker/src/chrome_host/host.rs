@@ -9,7 +9,7 @@ use std::{
 use futures_util::{SinkExt, StreamExt};
 use hometabs_proto::{
     Codec,
-    chrome::{Answer, Fault, FileOp, Op, Reply, Request},
+    chrome::{Answer, CHECKS, Fault, FileOp, Op, Reply, Request},
 };
 use tokio::{
     net::UnixStream,
@@ -26,6 +26,7 @@ use super::{
 
 /// How long a conversation's tabs wait for its next worker.
 const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 60);
+const NEXT_CHECK_WITHIN: Duration = Duration::from_secs(2);
 
 type Connection = Framed<UnixStream, Codec<Request, Reply>>;
 
@@ -59,6 +60,10 @@ impl Host {
             host.seal(&conversation).await;
             host.serve(&conversation, worker).await;
             host.seal(&conversation).await;
+            if conversation.ends_with(CHECKS) {
+                tokio::time::sleep(NEXT_CHECK_WITHIN).await;
+                host.close_tabs(&conversation).await;
+            }
             tokio::time::sleep(ABANDONED_AFTER).await;
             host.abandon(&conversation).await;
         }));
@@ -173,12 +178,16 @@ impl Host {
         })
     }
 
-    async fn abandon(&self, conversation: &str) {
+    async fn close_tabs(&self, conversation: &str) {
         self.update(|tabs| {
             let ids: Vec<_> = tabs.of(conversation).map(|tab| tab.id.clone()).collect();
             ids.iter().flat_map(|id| tabs.close(id)).collect()
         })
         .await;
+    }
+
+    async fn abandon(&self, conversation: &str) {
+        self.close_tabs(conversation).await;
         if self.tabs.borrow().is_empty() {
             self.quit().await;
         }

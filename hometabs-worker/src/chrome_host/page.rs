@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hometabs_proto::chrome::{Answer, Fault, FileOp, Op};
+use hometabs_proto::chrome::{Answer, BLANK, Fault, FileOp, Op};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -39,6 +39,7 @@ impl Page {
             }
             Op::Guard(guard) => self.guard(|_| Some(guard)),
             Op::Close => self.chrome.update(|tabs| tabs.close(&self.id)),
+            Op::Navigate { url } if url == BLANK => self.empty().await?,
             Op::Navigate { url } => self.unless_blocked(self.navigate(&url)).await.unwrap_or(Ok(()))?,
             Op::Files(FileOp::Print) => return self.print().await,
             Op::Files(FileOp::Attach { input, files }) => self.attach(input, files).await?,
@@ -141,6 +142,15 @@ impl Page {
                 Err(Fault::Unreachable { reason: known.unwrap_or_else(|| reason.to_owned()) })
             }
         }
+    }
+
+    async fn empty(&self) -> Result<(), Fault> {
+        let forget = "addEventListener('pagehide', () => { name = ''; sessionStorage.clear(); })";
+        self.attend(self.send("Runtime.evaluate", json!({ "expression": forget }))).await?;
+        self.prepare_to_leave().await;
+        self.attend(self.send("Page.navigate", json!({ "url": BLANK }))).await?;
+        let arrived = self.until(COMMAND_LIMIT, |owned| owned.tab.url == BLANK && owned.phase == Phase::Idle).await;
+        if arrived { Ok(()) } else { Err(Fault::Unresponsive) }
     }
 
     async fn back(&self) -> Result<(), Fault> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use hometabs_proto::watch::Watch;
 use url::Url;
 
 use super::{
@@ -86,9 +87,10 @@ impl Errand {
         }
     }
 
-    pub fn begin_check(&mut self, url: &str) {
-        self.watched = Url::parse(url).ok();
+    pub fn begin_check(&mut self, watch: &Watch) {
+        self.watched = Url::parse(&watch.url).ok();
         self.named.extend(self.watched.iter().map(Site::of));
+        self.browsing.extend(self.watched.iter().map(Site::of).filter(|_| watch.browses));
     }
 
     /// What the user granted on a schedule's card.

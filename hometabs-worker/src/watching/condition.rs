@@ -20,22 +20,33 @@ pub struct Page {
     /// It is too long to be read to its end.
     pub cut: bool,
     pub asks_to_sign_in: bool,
+    pub links_to_sign_in: bool,
+    pub status: u16,
 }
 
 /// Notes how the page looks while all is well.
 pub fn learn(watch: &mut Watch, page: &Page) {
     watch.offers_sign_in = page.asks_to_sign_in && part(watch, page).is_ok();
+    watch.signed_in = !page.links_to_sign_in;
     let limit = if watch.until == Until::Changes { MAX_PART_CHARS } else { EXCERPT_CHARS };
     watch.seen = part(watch, page).map(|part| clip(part, limit)).unwrap_or_default();
 }
 
 /// With what the page says, or what is wrong.
 pub fn judge(watch: &Watch, page: &Page) -> (Finding, String) {
-    match part(watch, page).and_then(|part| is_met(watch, part)) {
-        // A sign-in page has the site's name and menus, and lacks whatever should disappear.
-        found if page.asks_to_sign_in && !watch.offers_sign_in => {
+    let found = part(watch, page).and_then(|part| is_met(watch, part));
+    let is_in_sight = matches!((&found, watch.until), (Ok((true, _)), Until::Appears | Until::Below | Until::Above));
+    let signed_out =
+        (page.asks_to_sign_in && !watch.offers_sign_in) || (page.links_to_sign_in && watch.signed_in && !is_in_sight);
+    let answer = || format!("The site answers with error {}.", page.status);
+    // An error page and a sign-in page have the site's name and menus, and lack whatever should disappear.
+    match found {
+        _ if page.status == 429 || page.status >= 500 => (Finding::Unreadable, answer()),
+        found if signed_out || page.status == 401 => {
             (Finding::SignedOut, format!("The site asks to sign in. {}", found.err().unwrap_or_default()))
         }
+        _ if matches!(page.status, 404 | 410) => (Finding::Reshaped, answer()),
+        _ if page.status >= 400 => (Finding::Unreadable, answer()),
         Ok((met, text)) => (if met { Finding::Met } else { Finding::NotYet }, text),
         Err(why) => (Finding::Reshaped, why),
     }

@@ -18,6 +18,8 @@ use crate::{
 const MAX_STEPS: usize = 10;
 const MAX_WORDS_CHARS: usize = 200;
 const VERBS: [&str; 8] = ["click", "type", "select", "check", "uncheck", "press", "scroll", "wait"];
+const OTHER_WAYS: &str = "If a step that only shows something needs approval, take it with act, and watch again once \
+                          the user has chosen Browse this site. If no watch can read the page, offer a schedule.";
 
 /// After the trial, adds the watch to the arguments for the gateway. Gives what was read.
 pub fn accept(
@@ -32,7 +34,7 @@ pub fn accept(
         }
         Finding::Met => Err(format!("No watcher was set up, since that is so already. The page says: {text:?}")),
         Finding::SignedOut | Finding::Unreadable => Err(format!("No watcher was set up. {text}")),
-        Finding::Reshaped => Err(format!("No watcher was set up. {text}\nIf no watch can read it, offer a schedule.")),
+        Finding::Reshaped => Err(format!("No watcher was set up. {text}\n{OTHER_WAYS}")),
     }
 }
 

@@ -9,15 +9,25 @@ struct Number<'a> {
     negative: bool,
     /// A currency, a per cent sign, or nothing.
     unit: &'a str,
+    /// "Save $20" and "$20 off" are no price.
+    is_saving: bool,
     row: usize,
     line: &'a str,
 }
 
 /// The number in `text` that stands for the first one in `seen`, and its line. When a price gives way to "sold out",
-/// the count of reviews below it must not pass for the price: so it has the same unit, or is no further down.
+/// neither the count of reviews nor the postage below it must pass for the price. So it has the same unit, or is no
+/// further down, and its line has not the words of another number's.
 pub fn like(seen: &str, text: &str, limit: f64) -> Option<(f64, String)> {
-    let first = numbers(seen).into_iter().next()?;
-    let is_like = |it: &Number| it.unit == first.unit && (!it.unit.is_empty() || it.row <= first.row);
+    let earlier = numbers(seen);
+    let first = earlier.first()?;
+    let label = |it: &Number| it.line.replace(|sign: char| !sign.is_alphabetic(), "");
+    let is_another = |it: &Number| label(it) != label(first) && earlier.iter().any(|other| label(other) == label(it));
+    let is_like = |it: &Number| {
+        (it.unit, it.is_saving) == (first.unit, first.is_saving)
+            && (!it.unit.is_empty() || it.row <= first.row)
+            && !is_another(it)
+    };
     let number = numbers(text).into_iter().find(is_like)?;
     let size = value(number.digits, limit.abs())?;
     Some((if number.negative { -size } else { size }, number.line.to_owned()))
@@ -35,7 +45,8 @@ fn numbers(text: &str) -> Vec<Number<'_>> {
             }
             let minus = before.trim_end_matches(|sign| SIGNS.contains(sign)).strip_suffix(['-', '−']);
             let negative = minus.is_some_and(|earlier| !earlier.ends_with(char::is_alphanumeric));
-            found.push(Number { digits: &line[start..end], negative, unit: unit(before, after), row, line });
+            let (digits, is_saving) = (&line[start..end], is_saving(before, after));
+            found.push(Number { digits, negative, unit: unit(before, after), is_saving, row, line });
         }
     }
     found
@@ -55,6 +66,13 @@ fn length(text: &str) -> usize {
         (end, group) = (end + mark.len_utf8() + next, next);
     }
     end
+}
+
+fn is_saving(before: &str, after: &str) -> bool {
+    let parts = |sign: char| sign.is_whitespace() || SIGNS.contains(sign) || "():!".contains(sign);
+    let is = |word: Option<&str>, wanted| word.is_some_and(|word| word.eq_ignore_ascii_case(wanted));
+    is(before.rsplit(parts).find(|word| !word.is_empty()), "save")
+        || is(after.split(parts).find(|word| !word.is_empty()), "off")
 }
 
 fn unit<'a>(before: &'a str, after: &'a str) -> &'a str {

@@ -2,9 +2,15 @@ use hometabs_proto::watch::Finding::{self, *};
 
 use super::*;
 
-/// Sets a watch up on one text, and checks another. A text with "Password" in it asks to sign in.
+/// Sets a watch up on one text, and checks another. "Password" in a text asks to sign in, and "Login" is a link.
 fn finds(until: &str, value: &str, first: &str, later: &str) -> Finding {
-    let page = |text: &str| Page { text: text.to_owned(), cut: false, asks_to_sign_in: text.contains("Password") };
+    let page = |text: &str| Page {
+        text: text.to_owned(),
+        cut: false,
+        asks_to_sign_in: text.contains("Password"),
+        links_to_sign_in: text.contains("Login"),
+        status: text.split_once("Error ").map_or(200, |(_, status)| status.parse().unwrap()),
+    };
     let to = if until == "changes" { "end" } else { "" };
     let arguments = json!({"url": "shop.test/a", "from": "item", "to": to, "until": until, "value": value});
     let mut watch = given(arguments.as_object().unwrap().clone()).unwrap();
@@ -30,6 +36,10 @@ fn numbers_are_read_as_sites_write_them() {
         ("200", "Item $249", "Item -10% only 3 $224", NotYet),
         ("200", "Item $249\n3 reviews", "Item sold out\n3 reviews", Reshaped),
         ("200", "Item 249\n3 reviews", "Item sold out\n3 reviews", Reshaped),
+        ("200", "Item $249\nPostage $4.99", "Item sold out\nPostage $5.99", Reshaped),
+        ("200", "Item $249\nPostage $4.99", "Item\nSale\nNow $199\nPostage $4.99", Met),
+        ("200", "Item $249", "Item Save $20\n$229", NotYet),
+        ("200", "Item 249 €", "Item 20 € off: 229 €", NotYet),
         ("200", "Item $249", "Another page $5", Reshaped),
     ] {
         assert_eq!(finds("below", limit, first, later), finding, "{later}");
@@ -48,6 +58,13 @@ fn words_count_whole_in_any_case_and_never_on_a_sign_in_page() {
         ("disappears", "No slots", "Item no slots", "Item Password", SignedOut),
         ("disappears", "No slots", "Password Item no slots", "Password Item 9:30", Met),
         ("disappears", "No slots", "Item no slots", "503", Reshaped),
+        ("disappears", "No slots", "Item no slots", "Item Error 503", Unreadable),
+        ("disappears", "No slots", "Item no slots", "Item Error 403", Unreadable),
+        ("disappears", "No slots", "Item no slots", "Item Error 404", Reshaped),
+        ("disappears", "No slots", "Item no slots", "Login Item", SignedOut),
+        ("disappears", "No slots", "Login Item no slots", "Login Item", Met),
+        ("appears", "free", "Item taken", "Login Item", SignedOut),
+        ("appears", "free", "Item taken", "Login Item free", Met),
         ("changes", "", "Item packed end ad", "Item packed end other ad", NotYet),
         ("changes", "", "Item packed end", "Item sent end", Met),
         ("changes", "", "Item packed end", "Item sent", Reshaped),

@@ -1,11 +1,12 @@
 //! The three lists, and all that a button can do to an entry.
 
+use hometabs_proto::watch::Finding;
 use jiff::ToSpan;
 
 use crate::{
     agenda::{Entry, Kind, Sort, State},
     clock,
-    conversation::{ConversationId, Event, MINUTE, Message, Outcome, Tap},
+    conversation::{ConversationId, Event, Message, Outcome, Tap},
     daemon::{Daemon, effects::Act, now},
     telegram::courier::AfterTap,
     wording::{
@@ -14,7 +15,7 @@ use crate::{
     },
 };
 
-const NOT_YOURS: &str = "Only the person who set it up can do that.";
+pub(super) const NOT_YOURS: &str = "Only the person who set it up can do that.";
 
 impl Daemon {
     pub(in crate::daemon) fn agenda_page(&self, id: ConversationId, sort: Sort, skip: u32) -> Page {
@@ -86,17 +87,17 @@ impl Daemon {
             ("check", Sort::Watcher, State::Active) => {
                 self.agenda.change(entry.id, |entry| entry.at = now).map(|()| "I'll check within a minute.")
             }
-            ("signin", Sort::Watcher, State::Active | State::Paused) if entry.failures > 0 => {
-                self.agenda.change(entry.id, |entry| (entry.failures, entry.at) = (0, now + 10 * MINUTE));
-                self.ask_for(&entry, words::sign_in_request(&entry))
+            ("signin", Sort::Watcher, State::Active | State::Paused) => {
+                self.agenda.change(entry.id, |entry| entry.await_remedy(Finding::SignedOut, now))??;
+                self.ask_for(&entry, words::sign_in_request(&entry, &local))
             }
-            ("mend", Sort::Watcher, State::Active | State::Paused) if entry.failures > 0 => {
-                self.agenda.change(entry.id, |entry| entry.failures = 0);
-                self.ask_for(&entry, words::mend_request(&entry))
+            ("mend", Sort::Watcher, State::Active | State::Paused) => {
+                self.agenda.change(entry.id, |entry| entry.await_remedy(Finding::Reshaped, now))??;
+                self.ask_for(&entry, words::mend_request(&entry, &local))
             }
             ("act", Sort::Watcher, State::Done) => {
                 self.agenda.remove(entry.id);
-                self.ask_for(&entry, words::act_request(&entry))
+                self.ask_for(&entry, words::act_request(&entry, &local))
             }
             _ => None,
         }

@@ -4,7 +4,7 @@ use hometabs_proto::worker::Job;
 
 use crate::{
     agenda::{Entry, Kind},
-    conversation::{ConversationId, Effect, Event, Message, Millis, Mishap, Notice},
+    conversation::{Button, ConversationId, Effect, Event, Message, Millis, Mishap, Notice},
     daemon::{Daemon, now},
     wording::{self, agenda as words},
 };
@@ -34,6 +34,11 @@ impl Daemon {
     /// A job whose topic is gone speaks in the chat itself, and its buttons are pressed there.
     pub(in crate::daemon) fn pressed_in(&self, id: ConversationId) -> ConversationId {
         self.entry_of(id).map_or(id, Entry::job)
+    }
+
+    /// Whether a press would set going a run of someone else's schedule, with their grant.
+    pub(in crate::daemon) fn starts_anothers_run(&self, id: ConversationId, button: &Button, user: i64) -> bool {
+        matches!(button, Button::Accept { .. }) && self.entry_of(id).is_some_and(|entry| entry.owner != user)
     }
 
     /// What sets this conversation's worker apart from a chat's.

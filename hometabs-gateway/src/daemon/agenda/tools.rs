@@ -4,9 +4,11 @@ use hometabs_proto::{
     card::{Approval, Card, Reply},
     watch::{self, Watch},
 };
+use jiff::ZonedDateTime;
 use serde_json::Value;
 use url::Url;
 
+use super::entries::NOT_YOURS;
 use crate::{
     agenda::{Kind, MIN_INTERVAL, Schedule, Sort, State, Watcher},
     approval,
@@ -31,7 +33,8 @@ type Attempt = Result<Reply, String>;
 
 impl Daemon {
     pub(in crate::daemon) fn remind_tool(&mut self, call: &Call) -> Answer {
-        let set = self.time(call, "when").and_then(|at| self.remind(call.id, call.sender, at, call.text("text")));
+        let set = time(call, "when", &self.local(call.id))
+            .and_then(|at| self.remind(call.id, call.sender, at, call.text("text")));
         Ok(set.map_or_else(Reply::Refused, shown))
     }
 
@@ -53,15 +56,13 @@ impl Daemon {
         Ok(attempt.unwrap_or_else(Reply::Refused))
     }
 
-    fn time(&self, call: &Call, name: &str) -> Result<Millis, String> {
-        when::parse(call.text(name), &self.local(call.id))
-            .map_err(|unclear| format!("{name}: {unclear} Write it as 90m or YYYY-MM-DD HH:MM."))
-    }
-
     fn add_schedule(&mut self, call: &Call) -> Attempt {
-        let (now, task) = (self.local(call.id), one_line(call.text("task")));
+        // The times are those on the card, however long the tap took.
+        let drafted_at = self.agenda.drafted_at.get(&call.id).copied().filter(|_| call.approved).unwrap_or_else(now);
+        self.agenda.drafted_at.insert(call.id, drafted_at);
+        let (now, task) = (self.agenda.local(call.id.chat, drafted_at), one_line(call.text("task")));
         self.check_new(call.id, Sort::Schedule, &task)?;
-        let (rhythm, runs) = match (Rhythm::parse(call.text("when")), self.time(call, "when")) {
+        let (rhythm, runs) = match (Rhythm::parse(call.text("when")), time(call, "when", &now)) {
             (Ok(rhythm), _) => (Some(rhythm.clone()), rhythm.runs_after(&now).take(3).collect()),
             (_, Ok(at)) => (None, vec![at]),
             (Err(cron), Err(time)) => return Err(format!("{time} Or give five cron fields: {cron}")),
@@ -83,7 +84,7 @@ impl Daemon {
         let minutes = minutes.filter(|minutes| (MIN_INTERVAL / MINUTE..=7 * 24 * 60).contains(minutes));
         let every = MINUTE * minutes.ok_or("minutes is from 5 to 10080: more often than that is not polite.")?;
         let after = |span| when::parse(span, &now).map_err(|unclear| unclear.to_string());
-        let ends_at = if call.text("ends").is_empty() { after(USUAL_END)? } else { self.time(call, "ends")? };
+        let ends_at = if call.text("ends").is_empty() { after(USUAL_END)? } else { time(call, "ends", &now)? };
         if ends_at > after(LATEST_END)? {
             return Err(format!("A watcher ends within {LATEST_END}."));
         }
@@ -129,6 +130,9 @@ impl Daemon {
         let entry = whole(call, "id").and_then(|id| self.agenda.get(call.id.chat, id));
         let entry =
             entry.filter(|entry| entry.state != State::Done).ok_or("Nothing has that id. List them first.")?.clone();
+        if verb == "resume" && call.sender != entry.owner {
+            return Err(NOT_YOURS.to_owned());
+        }
         if verb != "pause" && self.needs_card(call) {
             let verb = if verb == "delete" { "Delete" } else { "Resume" };
             return Ok(Reply::Confirm(Box::new(cards::change(&words::title(&entry), verb, &words::subject(&entry)))));
@@ -143,6 +147,11 @@ impl Daemon {
         self.say(call.id, told.clone());
         Ok(shown(told.plain))
     }
+}
+
+fn time(call: &Call, name: &str, now: &ZonedDateTime) -> Result<Millis, String> {
+    when::parse(call.text(name), now)
+        .map_err(|unclear| format!("{name}: {unclear} Write it as 90m or YYYY-MM-DD HH:MM."))
 }
 
 fn shown(told: String) -> Reply {

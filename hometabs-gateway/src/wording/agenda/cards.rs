@@ -3,12 +3,15 @@
 use hometabs_proto::card::{Card, Field};
 use jiff::ZonedDateTime;
 
-use super::watchers::condition;
+use super::watchers::{condition, steps};
 use crate::{
     agenda::{Schedule, Watcher},
     clock::{self, rhythm::Rhythm, zone},
     conversation::{MINUTE, Millis},
 };
+
+const STILL_GUARDED: &str =
+    "What reads as paying, posting or deleting is still stopped; a change behind a harmless-looking button is not";
 
 pub fn schedule(task: &str, schedule: &Schedule, runs: &[Millis], now: &ZonedDateTime) -> Card {
     let runs: Vec<_> = runs.iter().map(|at| clock::short(*at, now)).collect();
@@ -18,8 +21,7 @@ pub fn schedule(task: &str, schedule: &Schedule, runs: &[Millis], now: &ZonedDat
     let grant = if schedule.sites.is_empty() {
         "None. Each run asks as any errand does"
     } else {
-        "Until you delete the schedule, its runs sign in and click around there unasked. What reads as paying, \
-         posting or deleting still asks; a change behind a harmless-looking button would not"
+        &format!("Until you delete the schedule, its runs sign in and click around there unasked. {STILL_GUARDED}")
     };
     facts.push(field("Grant", grant.to_owned()));
     Card { facts, ..change("New schedule", "Run", task) }
@@ -28,8 +30,9 @@ pub fn schedule(task: &str, schedule: &Schedule, runs: &[Millis], now: &ZonedDat
 pub fn watcher(action: &str, watcher: &Watcher, now: &ZonedDateTime) -> Card {
     let watch = &watcher.watch;
     let mut facts = vec![field("Page", watch.url.clone())];
-    let steps = watch.steps.iter().map(|step| format!("{} {} {}", step.verb, step.target, step.text));
-    facts.extend(steps.map(|step| field("Step", step)));
+    facts.extend(steps(watch).map(|step| field("Step", step)));
+    let grant = format!("Each check takes these steps unasked, and sends what they send. {STILL_GUARDED}");
+    facts.extend(watch.browses.then(|| field("Grant", grant)));
     facts.extend([
         field("Now", watch.seen.chars().take(150).collect()),
         field("Checks", format!("{} ({})", checks(watcher, now), zone::name(now))),

@@ -21,7 +21,8 @@ use crate::{
 
 pub const UNKNOWN_ZONE: &str =
     "I don't know that time zone. Give a large city, a name such as Europe/Berlin, or UTC+2.";
-pub const AFTER_ZONE_CHANGE: &str = "Schedules now follow this clock. Reminders that are set keep their moment.";
+pub const AFTER_ZONE_CHANGE: &str =
+    "Repeating schedules now follow this clock. What is set for one time keeps its moment.";
 
 pub fn zone(now: &ZonedDateTime) -> String {
     format!("In this chat it is {}.", clock::with_zone(clock::millis(now), now))

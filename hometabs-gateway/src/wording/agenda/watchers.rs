@@ -1,11 +1,11 @@
 //! What a watcher says when it breaks its silence, and the requests that its buttons make.
 
 use hometabs_proto::watch::{Finding, Sighting, Until, Watch};
+use jiff::ZonedDateTime;
 
-use super::{changed, keys, subject, title};
+use super::{cards, changed, keys, subject, title};
 use crate::{
     agenda::{Entry, Kind},
-    conversation::MINUTE,
     telegram::outgoing::Text,
     wording::cards::Sheet,
 };
@@ -22,6 +22,10 @@ pub fn condition(Watch { from, to, until, value, .. }: &Watch) -> String {
         Until::Above => format!("the number {part} is over {value}"),
         Until::Changes => format!("the text {part} changes"),
     }
+}
+
+pub fn steps(watch: &Watch) -> impl Iterator<Item = String> {
+    watch.steps.iter().map(|step| format!("{} {} {}", step.verb, step.target, step.text))
 }
 
 pub fn sighted(entry: &Entry, sighting: &Sighting) -> Text {
@@ -48,22 +52,24 @@ pub fn watcher_ended(entry: &Entry) -> Text {
     changed(entry, "It has reached its end date, and I no longer check.")
 }
 
-pub fn act_request(entry: &Entry) -> String {
-    request(entry, &entry.text, "This has just happened")
+pub fn act_request(entry: &Entry, now: &ZonedDateTime) -> String {
+    request(entry, &entry.text, "This has just happened", now)
 }
 
-pub fn sign_in_request(entry: &Entry) -> String {
-    request(entry, "Sign in again, so that my watcher can read its page. Do nothing else", "It waits until")
+pub fn sign_in_request(entry: &Entry, now: &ZonedDateTime) -> String {
+    request(entry, "Sign in again, so that my watcher can read its page. Do nothing else", "It waits until", now)
 }
 
-pub fn mend_request(entry: &Entry) -> String {
+pub fn mend_request(entry: &Entry, now: &ZonedDateTime) -> String {
     let task = format!("The page of watcher {} has changed. Set up a new one like it, and delete the old", entry.id);
-    request(entry, &task, "It waited until")
+    request(entry, &task, "It waited until", now)
 }
 
 /// The condition is in a page's words, so it is quoted.
-fn request(entry: &Entry, task: &str, lead: &str) -> String {
+fn request(entry: &Entry, task: &str, lead: &str, now: &ZonedDateTime) -> String {
     let Kind::Watcher(watcher) = &entry.kind else { return task.to_owned() };
-    let facts = format!("{lead}: {}. Checked every {} min.", condition(&watcher.watch), watcher.every / MINUTE);
+    let steps: String = steps(&watcher.watch).map(|step| format!(" Step: {}.", step.trim())).collect();
+    let (condition, checks) = (condition(&watcher.watch), cards::checks(watcher, now));
+    let facts = format!("{lead}: {condition}.{steps} Checks: {checks}. Then it offers: {}", entry.text);
     format!("{task}\n\nThe page is {}\n\n> {}", watcher.watch.url, facts.replace(['\n', '\r'], " "))
 }

@@ -146,6 +146,8 @@ pub struct Reading {
     /// The blocks are the document's, not a choice from them.
     pub whole: bool,
     pub shows_pdf: bool,
+    /// With which the server sent the document, or 0.
+    pub status: u16,
     pub blocks: Vec<Block>,
     pub pages: usize,
     pub gone: usize,

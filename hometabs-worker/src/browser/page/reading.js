@@ -142,6 +142,7 @@ function readingOf(pages, page, whole, gone) {
     title: clip(tidy(document.title), NAME_LIMIT),
     whole,
     showsPdf: newPdfs().length > 0,
+    status: /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"))[0]?.responseStatus ?? 0,
     blocks: pages[page - 1] ?? [],
     pages: pages.length,
     gone: gone.length,
