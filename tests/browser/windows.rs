@@ -52,7 +52,7 @@ async fn dialogs_never_hang(browser: &Driver, site: &Site) {
     let steps = [["click", "Confirm", ""], ["accept", "", ""], ["click", "Prompt", ""], ["accept", "", "Ana"]];
     browser.act(&steps).await.has("Deleted. Named Ana.");
     browser.try_act(&[["accept", "", ""]]).await.fails("dialog");
-    browser.act(&[["click", "Receipt", ""]]).await.has("asked for a file");
+    browser.act(&[["click", "Receipt", ""]]).await.has("asks for a file");
 
     browser.act(&[["click", "Guard", ""], ["click", "Confirm", ""]]).await;
     browser.open(&site.url("dialogs?again")).await.has("Stay?");
