@@ -10,6 +10,12 @@ from types import SimpleNamespace
 from faster_whisper import WhisperModel
 
 
+def set_linear(spec: SimpleNamespace, module: SimpleNamespace, **_: object) -> None:
+    spec.weight = module.weight
+    if module.bias is not None:
+        spec.bias = module.bias
+
+
 def convert(weights: Path, model: Path) -> None:
     """CTranslate2's own converter, given the weights in the shape of a PyTorch model, which it would need 2 GB for."""
     from ctranslate2.converters.transformers import WhisperLoader
@@ -27,9 +33,7 @@ def convert(weights: Path, model: Path) -> None:
     for half in (root.model.encoder, root.model.decoder):
         half.layers = [getattr(half.layers, str(index)) for index in range(len(vars(half.layers)) - 1)]
     loader = WhisperLoader()
-    loader.set_linear = lambda spec, module, **_: vars(spec).update(
-        {name: tensor for name, tensor in vars(module).items() if tensor is not None}
-    )
+    loader.set_linear = set_linear
     spec = loader.get_model_spec(root)
 
     tokenizer = json.loads((weights / "tokenizer.json").read_text())

@@ -17,14 +17,14 @@ mod text;
 
 pub use hometabs_proto::media::{Content, Format, Unreadable, Wanted};
 
+pub use self::decoder::Decoder;
 pub use self::pdf::is_one as is_pdf;
-use self::pixels::Kind;
-pub use self::{decoder::Decoder, picture::convert};
+use self::{picture::convert, pixels::Kind};
 
-pub fn read(bytes: &[u8]) -> Result<Content, Unreadable> {
-    examine(bytes, true)
-}
+/// WebM begins with it too.
+const MATROSKA: &[u8] = b"\x1a\x45\xdf\xa3";
 
+/// `codes` is whether to look for QR codes.
 fn examine(bytes: &[u8], codes: bool) -> Result<Content, Unreadable> {
     if bytes.is_empty() {
         Err(Unreadable::Empty)
@@ -44,7 +44,7 @@ fn is_recording(bytes: &[u8]) -> bool {
     // MP3 and AAC frames begin with eleven set bits, and so does the byte-order mark of UTF-16.
     let has_frame = matches!(bytes, [0xff, 0xe0..0xfe, ..] | [b'I', b'D', b'3', 2..=4, ..]);
     has_frame
-        || [&b"OggS\0"[..], b"fLaC", b"\x1a\x45\xdf\xa3"].iter().any(|mark| has(0, mark))
+        || [&b"OggS\0"[..], b"fLaC", MATROSKA].iter().any(|mark| has(0, mark))
         || (has(0, b"RIFF") && has(8, b"WAVE"))
         || (has(4, b"ftyp") && Kind::of(bytes).is_none())
 }

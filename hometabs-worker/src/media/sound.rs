@@ -9,6 +9,7 @@ use rubato::{
 };
 use symphonia::core::{
     codecs::audio::{AudioCodecParameters, AudioDecoder, well_known::CODEC_ID_OPUS},
+    errors::Error,
     formats::{TrackType, probe::Hint},
     io::MediaSourceStream,
     packet::Packet,
@@ -25,6 +26,7 @@ pub fn decode(bytes: Vec<u8>) -> Result<Vec<f32>, Unreadable> {
     if !super::is_recording(&bytes) {
         return Err(Unreadable::NoRecording);
     }
+    let may_just_end = is_open_ended(&bytes);
     let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
     let container = symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
     let mut container = container.map_err(|_| damaged())?;
@@ -33,7 +35,8 @@ pub fn decode(bytes: Vec<u8>) -> Result<Vec<f32>, Unreadable> {
     let (track, mut codec) = (track.id, parameters.and_then(Codec::new).ok_or_else(unsupported)?);
     let (mut samples, mut rate, mut packets, mut lost) = (Vec::new(), RATE, 0, 0);
     // Half a request may mean the opposite of the whole, so a recording that breaks off is refused.
-    while let Some(packet) = container.next_packet().map_err(|_| damaged())? {
+    let end = |error| if may_just_end && matches!(error, Error::IoError(_)) { Ok(None) } else { Err(damaged()) };
+    while let Some(packet) = container.next_packet().or_else(end)? {
         if packet.track_id == track {
             packets += 1;
             match codec.append(&packet, &mut samples) {
@@ -50,6 +53,18 @@ pub fn decode(bytes: Vec<u8>) -> Result<Vec<f32>, Unreadable> {
         return Err(damaged());
     }
     if rate == RATE { Ok(samples) } else { resample(&samples, rate).ok_or_else(damaged) }
+}
+
+/// A recorder that writes as it goes may state no length and no end. Its Ogg still ends with a whole page.
+fn is_open_ended(bytes: &[u8]) -> bool {
+    fn after_page(page: &[u8]) -> Option<&[u8]> {
+        let (count, rest) = page.strip_prefix(b"OggS")?.get(22..)?.split_first()?;
+        let (lengths, body) = rest.split_at_checked(usize::from(*count))?;
+        body.get(lengths.iter().copied().map(usize::from).sum()..)
+    }
+    bytes.starts_with(b"RIFF")
+        || bytes.starts_with(super::MATROSKA)
+        || std::iter::successors(after_page(bytes), |rest| after_page(rest)).any(<[u8]>::is_empty)
 }
 
 enum Codec {

@@ -3,12 +3,19 @@
 use std::io::Cursor;
 
 use encoding_rs::{GBK, SHIFT_JIS, UTF_8, WINDOWS_1251, WINDOWS_1252};
-use hometabs_testkit::{fuzz, media::pdf};
+use hometabs_testkit::{
+    fuzz,
+    media::{pdf, voice_note},
+};
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 
 use super::*;
 
 const HEIC: &[u8] = include_bytes!("samples/turned.heic");
+
+fn read(bytes: &[u8]) -> Result<Content, Unreadable> {
+    examine(bytes, true)
+}
 
 fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
@@ -185,6 +192,15 @@ fn the_sound_of_notes_files_and_videos_comes_out_at_16_khz() {
     for (file, cause) in cases {
         assert!(sound::decode(file.to_vec()).unwrap_err().to_string().contains(cause), "{cause}");
     }
+}
+
+#[test]
+fn a_note_without_an_end_mark_is_heard_and_one_that_breaks_off_is_not() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let note = voice_note(&Vec::from_iter((0..3 * sound::RATE).map(|_| random.i16(-9000..9000))));
+    let last_page = note.windows(4).rposition(|mark| mark == b"OggS").unwrap();
+    assert!(sound::decode(note[..last_page].to_vec()).unwrap().len() > sound::RATE);
+    assert!(matches!(sound::decode(note[..last_page + 30].to_vec()), Err(Unreadable::Damaged { .. })));
 }
 
 #[test]

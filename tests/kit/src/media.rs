@@ -34,16 +34,10 @@ pub fn encoded(image: &RgbImage, format: ImageFormat) -> Vec<u8> {
     bytes.into_inner()
 }
 
-/// As a WAV file. `voice` is a language, such as `en-us`.
+/// As a WAV file, which was written to a pipe and so overstates its length. `voice` is a language, such as `en-us`.
 pub fn spoken(voice: &str, text: &str) -> Vec<u8> {
     let output = Command::new("espeak-ng").args(["--stdout", "-s", "145", "-v", voice, text]).output();
-    let mut wav = output.expect("espeak-ng, which scripts/install-speech-tools installs").stdout;
-    // Writing to a pipe, it cannot go back for the lengths.
-    for at in [4, 40] {
-        let rest = (wav.len() - at - 4) as u32;
-        wav[at..at + 4].copy_from_slice(&rest.to_le_bytes());
-    }
-    wav
+    output.expect("espeak-ng, which scripts/install-speech-tools installs").stdout
 }
 
 pub fn speech(voice: &str, text: &str) -> Vec<i16> {
