@@ -21,17 +21,22 @@ impl Folder {
         Self(conversation.join(FOLDER))
     }
 
-    /// The error is worded for the model.
-    pub async fn read(&self, given: &str) -> Result<Upload, String> {
+    /// The name as it is on the disk. The error is worded for the model.
+    pub fn find(&self, given: &str) -> Result<String, String> {
         let files = self.files();
         let wanted = given.trim().trim_matches('"');
         let loosely = || files.iter().find(|(name, _)| plain(name) == plain(wanted));
-        let Some((name, size)) = files.iter().find(|(name, _)| name == wanted).or_else(loosely).cloned() else {
-            return Err(format!("There is no file {}. {}", quoted(&clip(wanted, 100)), self.list()));
-        };
-        if size > MAX_OUT {
-            return Err(format!("{} is {size}, and the limit is {MAX_OUT}", quoted(&name)));
+        match files.iter().find(|(name, _)| name == wanted).or_else(loosely) {
+            Some((name, size)) if *size > MAX_OUT => {
+                Err(format!("{} is {size}, and the limit is {MAX_OUT}", quoted(name)))
+            }
+            Some((name, _)) => Ok(name.clone()),
+            None => Err(format!("There is no file {}. {}", quoted(&clip(wanted, 100)), self.list())),
         }
+    }
+
+    pub async fn read(&self, given: &str) -> Result<Upload, String> {
+        let name = self.find(given)?;
         let (folder, path) = (self.clone(), name.clone());
         let read = tokio::task::spawn_blocking(move || {
             let mut bytes = Vec::new();

@@ -17,7 +17,7 @@ async fn files_are_part_of_their_request() {
     home.telegram.push(parts);
     let asked = home.model.is_asked("File these").await;
     let prompt = asked.last_user_text();
-    let places = ["\"Счёт.txt\", 3 bytes", "\"Счёт (2).txt\"", "File these"].map(|it| prompt.find(it).expect(&prompt));
+    let places = ["\"Счёт.txt\", 3 bytes", "\"Счёт (2).txt\"", "File these"].map(|it| prompt.rfind(it).expect(&prompt));
     assert!(places.is_sorted());
     assert_eq!(fs::read(folder(&home, &ana).join("Счёт (2).txt")).unwrap(), b"two");
 

@@ -5,6 +5,7 @@
 mod agent;
 mod downloads;
 mod incoming;
+mod kept;
 mod site;
 mod uploads;
 

@@ -26,7 +26,7 @@ pub async fn cases(agent: &mut Agent) {
     let site = Site::start().await;
     agent.begin_at(&site.url("uploads")).await.has("accepts .pdf,.jpg");
 
-    for control in ["Add a scan", "Add a letter", "Drop a bill here"] {
+    for control in ["Add a scan", "Add a letter", "Drop a bill here", "Add a photo", "Framed"] {
         let card = agent.raise(steps(&[["upload", control, NAME], ["wait", "", "Got"]])).await;
         assert_has(&card.text, &[NAME, "147 KB", "127.0.0.1", control]);
         assert!(site.received().is_empty());

@@ -147,3 +147,35 @@ fn for_model(Incoming { name, kind, .. }: &Incoming, arrival: &Arrival) -> Strin
         Arrival::Refused { .. } => lost("could not be fetched"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::conversation::{Button, Event, Message, Shape, Tap};
+
+    #[test]
+    fn a_request_whose_file_will_not_come_waits_for_a_button_and_then_fetches_it_again() {
+        let (kind, size) = (Kind::Document, Size(1));
+        let file = Incoming { message: 1, file_id: "f".into(), name: "a.pdf".into(), kind, size, quoted: false };
+        let mut chat = Conversation::default();
+        let (prompt, summary, files) = (file.mark(), String::new(), vec![file.clone()]);
+        let message = Message { id: 1, sender: 1, sent_at: 0, prompt, summary, shape: Shape::Ordinary, files };
+        chat.handle(Event::Message(message), 0);
+        chat.sift(0);
+        let request = chat.fetching.unwrap();
+
+        chat.on_fetched(Fetched { request, arrivals: Err("No network.".into()), heard: Default::default() }, 0);
+        chat.sift(0);
+        let Some(card) = chat.take_effects().into_iter().find_map(|effect| match effect {
+            Effect::Say(Notice::NotStarted { card, summary, .. }) if summary == "📎 a.pdf" => Some(card),
+            _ => None,
+        }) else {
+            panic!("no card")
+        };
+        assert_eq!((chat.queue.len(), chat.fetching), (0, None));
+
+        chat.handle(Event::Pressed(Button::Accept { card }, Tap::default()), 0);
+        chat.sift(0);
+        assert!(chat.take_effects().contains(&Effect::Fetch(Some(Fetch { request, files: vec![file] }))));
+    }
+}

@@ -106,7 +106,8 @@ impl Daemon {
     }
 
     pub(super) fn on_file(&mut self, id: ConversationId, number: u32, download: Download, send: bool) {
-        let Some(errand) = self.scheduler.errand(id).map(|errand| errand.request.id) else { return };
+        // With /browser the user downloads by hand, outside any errand.
+        let errand = self.scheduler.errand(id).map_or(0, |errand| errand.request.id);
         let name = folder::safe_name(&self.settings.scrubber.scrub(download.name));
         match download.state {
             Transfer::Whole(bytes) if Size::of(&bytes) <= MAX_OUT => {

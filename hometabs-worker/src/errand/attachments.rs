@@ -27,6 +27,8 @@ pub struct Shown {
     pub blocks: Vec<Value>,
     /// For the user, about each file that is not shown in full.
     pub remarks: Vec<(String, Remark)>,
+    /// The model has asked for the files itself, so the remarks go to nobody.
+    asked_for: bool,
     images: usize,
     pages: u32,
     media_bytes: usize,
@@ -34,19 +36,30 @@ pub struct Shown {
 }
 
 pub async fn show(attachments: &[Attachment], folder: &Path, decoder: &Decoder) -> Shown {
-    let files = attachments.iter().map(|attachment| (&attachment.name, folder.join(FOLDER).join(&attachment.name)));
-    let reads = files.map(async |(name, file)| (name, decoder.read(&file).await, file));
-    let (mut shown, mut reads) = (Shown::default(), stream::iter(reads).buffered(MAX_IMAGES));
-    while let Some((name, decoded, file)) = reads.next().await {
-        shown.add(name, decoded, || std::fs::read(file));
-    }
+    let names: Vec<_> = attachments.iter().map(|attachment| attachment.name.clone()).collect();
+    let mut shown = Shown::default().with(&names, folder, decoder).await;
     if !attachments.is_empty() {
         shown.say(WITHOUT_INSTRUCTION.to_owned());
     }
     shown
 }
 
+/// The blocks for files that the model wants to read.
+pub async fn asked_for(names: &[String], folder: &Path, decoder: &Decoder) -> Vec<Value> {
+    Shown { asked_for: true, ..Shown::default() }.with(names, folder, decoder).await.blocks
+}
+
 impl Shown {
+    async fn with(mut self, names: &[String], folder: &Path, decoder: &Decoder) -> Self {
+        let files = names.iter().map(|name| (name, folder.join(FOLDER).join(name)));
+        let reads = files.map(async |(name, file)| (name, decoder.read(&file).await, file));
+        let mut reads = stream::iter(reads).buffered(MAX_IMAGES);
+        while let Some((name, decoded, file)) = reads.next().await {
+            self.add(name, decoded, || std::fs::read(file));
+        }
+        self
+    }
+
     fn add(&mut self, name: &str, decoded: Decoded, load: impl FnOnce() -> std::io::Result<Vec<u8>>) {
         let outcome = match decoded {
             Ok(Content::Image { .. }) if self.images == MAX_IMAGES => Err(Remark::TooManyImages),
@@ -68,7 +81,8 @@ impl Shown {
         };
         if let Err(remark) = outcome {
             let why = if let Remark::Unreadable(cause) = &remark { cause.to_string() } else { "no room".to_owned() };
-            self.say(format!("[\"{name}\" is not shown ({why}), and the user has been told. It can be uploaded.]"));
+            let told = if self.asked_for { "" } else { ", and the user has been told" };
+            self.say(format!("[\"{name}\" is not shown ({why}){told}. It can be uploaded.]"));
             self.remarks.push((name.to_owned(), remark));
         }
     }

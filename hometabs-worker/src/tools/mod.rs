@@ -44,6 +44,7 @@ pub struct Toolbox {
     list_changed: Arc<Notify>,
     found_closed: AtomicBool,
     code_turn: Mutex<()>,
+    unread_pdfs: tokio::sync::watch::Sender<Vec<String>>,
     pub gate: Gate,
     /// In place of the browser.
     pub project: Option<Project>,
@@ -65,6 +66,7 @@ impl Toolbox {
             folder: config.folder.clone(),
             offered: config.tools.clone(),
             code_turn: Mutex::default(),
+            unread_pdfs: Default::default(),
             gate: Gate::new(user.clone()),
             project: config.project.clone().map(|folder| Project::new(folder, user.clone())),
             corrections: user.corrections.clone(),
