@@ -21,7 +21,13 @@ const SCOPE: char = '\u{f0100}';
 /// Without case, accents, width or typographic quotes.
 pub fn fold(text: &str) -> String {
     let plain = |character| match character {
-        '\u{300}'..='\u{36f}' | '\u{fe0f}' => None,
+        // Accents, and the optional marks of Hebrew and Arabic.
+        '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{64b}'..='\u{65f}' => None,
+        // What pasted text holds unseen.
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{fe0f}' | '\u{feff}' => None,
+        'ł' => Some('l'),
+        'ø' => Some('o'),
+        'đ' => Some('d'),
         '‘' | '’' => Some('\''),
         '“' | '”' => Some('"'),
         'ı' => Some('i'),

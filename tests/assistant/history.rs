@@ -52,15 +52,30 @@ async fn earlier_requests_run_again_once_and_answers_to_questions_are_not_among_
 async fn each_topic_has_its_own_errand_history_and_stop() {
     let home = Home::start().await;
     let (house, bins) = (home.chat("ana").in_topic(7), home.chat("ana").in_topic(8));
+    let opened = json!({"name": "New Chat", "icon_color": 1, "is_name_implicit": true});
+    house.sends(house.compose("").with("forum_topic_created", opened));
     house.says("Find a plumber");
     let plumber = home.model.is_asked("plumber").await;
     bins.says("When is bin day?");
     let bin_day = home.model.is_asked("bin day").await;
 
+    let named = home.telegram.is_called("editForumTopic").await.params;
+    assert_eq!((&named["message_thread_id"], &named["name"]), (&json!(7), &json!("Find a plumber")));
+    let bot = json!({"id": 1, "is_bot": true, "first_name": "Bot"});
+    house.sends(house.compose("").with("forum_topic_edited", json!({"name": "Find a plumber"})).with("from", bot));
+    answers(&house.in_topic(9), "/stop", &["Still working", "2 other topics"]).await;
+
+    house.says("In Leeds");
+    house.taps("Add to the current errand").await.answered().await;
+    let corrected = home.model.is_asked("In Leeds").await;
     assert_eq!(answers(&house, "/stop", &["Stopped"]).await.thread, Some(7));
     plumber.is_abandoned().await;
+    corrected.is_abandoned().await;
     bin_day.answers("Tuesday.");
     assert_eq!(bins.hears("Tuesday.").await.thread, Some(8));
+    answers(&house, "/new", &["New conversation"]).await;
     house.says("/retry");
-    assert!(!home.model.is_asked("plumber").await.mentions("bin day"));
+    let again = home.model.is_asked("plumber").await;
+    assert!(again.mentions("In Leeds") && !again.mentions("bin day"));
+    assert_eq!((home.telegram.calls_to("editForumTopic").len(), house.count("This bot is private")), (1, 0));
 }

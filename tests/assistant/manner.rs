@@ -1,4 +1,4 @@
-use hometabs_testkit::Home;
+use hometabs_testkit::{Home, json};
 
 use crate::answers;
 
@@ -42,4 +42,28 @@ async fn fast_mode_and_the_time_limit_outlast_a_restart() {
     plumber.is_abandoned().await;
     assert_eq!(ana.count("no fast mode for claude-sonnet-5-5"), 1);
     answers(&ana, "/commands", &["/clearnotes", "/budget [", "/timeout"]).await;
+}
+
+#[tokio::test]
+async fn the_model_runs_commands_but_changes_a_setting_only_after_a_tap() {
+    let home = Home::start_with(|home| home.set("HOMETABS_APPROVAL", "off")).await;
+    let ana = home.chat("ana");
+    let line = |line: &str| json!({"line": line});
+    ana.says("Spend less");
+    let mut asked = home.model.is_asked("Spend less").await;
+    for wrong in ["/approval off", "/retry", "/remember Rex", "/budget lots", "/agent nobody", "/fast", ""] {
+        asked = asked.calls("command", line(wrong)).await;
+        assert!(asked.tool_result().is_error, "{wrong}");
+    }
+    let asked = asked.calls("command", line("history")).await;
+    assert!(!asked.tool_result().text.contains("Spend less"));
+    ana.hears_about(&["Earlier requests", "Spend less"]).await;
+
+    let (asked, _) = tokio::join!(asked.calls("command", line("/budget errand off")), ana.taps("Deny"));
+    let approve = async {
+        let card = ana.sees("a card", |it| it.text.contains("/budget day 7") && it.button("Approve").is_some()).await;
+        ana.taps_on(&card, "Approve");
+    };
+    tokio::join!(asked.calls("command", line("/budget day 7")), approve);
+    ana.hears_about(&["Cap per errand: $3.00", "Cap per day: $7.00"]).await;
 }

@@ -1,4 +1,4 @@
-use hometabs_testkit::Home;
+use hometabs_testkit::{Home, json};
 
 use crate::answers;
 
@@ -32,4 +32,21 @@ async fn notes_page_are_searched_and_go_only_after_a_tap() {
     ana.hears("Deleted 10 notes").await;
     assert!(!answers(&ana, "/notes", &["A later one"]).await.text.contains("Счёт"));
     assert_eq!(home.model.request_count(), 0);
+}
+
+#[tokio::test]
+async fn the_rest_of_a_long_paste_is_no_errand_and_long_notes_reach_the_model() {
+    let home = Home::start().await;
+    let ana = home.chat("ana");
+    let long = "請".repeat(4000);
+    let parts = [&format!("/note {long}"), &long, "Pay the plumber", &format!("/remember {long}"), "Pay the vet"];
+    home.telegram.push(parts.map(|text| ana.compose(text).update()));
+    ana.hears_about(&["Noted", "Pay the plumber"]).await;
+    ana.hears("rest of your long command").await;
+
+    ana.says("What did I note?");
+    let asked = home.model.is_asked("What did I note?").await;
+    assert!(!asked.mentions("Pay the"));
+    let found = asked.calls("notes", json!({})).await.tool_result().text;
+    assert!(found.contains("> Pay the plumber") && found.contains(&long) && found.contains("Older notes match"));
 }

@@ -25,11 +25,18 @@ async fn each_turn_counts_once_and_so_does_what_a_stopped_errand_had_spent() {
 
     ana.says("Four");
     let asked = home.model.is_asked("Four").await;
-    asked.replies(Reply::call("usage", json!({})).input_tokens(TEN_CENTS));
-    let asked = asked.follow_up().await.calls("usage", json!({"day": 1000})).await;
+    asked.replies(Reply::call("receipts", json!({})).input_tokens(TEN_CENTS));
+    let asked = asked.follow_up().await.calls("command", json!({"line": "/usage"})).await;
     assert!(asked.tool_result().text.contains("Cap per day: $20.00"));
     answers(&ana, "/stop", &["Stopped"]).await;
     answers(&ana, "/usage", &["Spent today: $0.40"]).await;
+    // These two are never on the same date.
+    let mut spent_today = Vec::new();
+    for zone in ["Pacific/Kiritimati", "Pacific/Pago_Pago"] {
+        answers(&ana, &format!("/timezone {zone}"), &[zone]).await;
+        spent_today.push(answers(&ana, "/budget", &["Spent today", zone]).await.text.contains("$0.40"));
+    }
+    assert!(spent_today.contains(&false));
 }
 
 #[tokio::test]

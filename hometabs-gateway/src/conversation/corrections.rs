@@ -14,6 +14,11 @@ pub struct Correction {
 }
 
 impl Correction {
+    /// What goes at the end of the errand's prompt.
+    pub fn addition(prompt: &str) -> String {
+        format!("\n\n[The user added this while it ran]\n{prompt}")
+    }
+
     pub(super) fn offer<'a>(errand: &Request, queued: impl Iterator<Item = &'a Request>) -> Option<Self> {
         let mut ids = queued.filter(|request| may_join(request, errand.sender)).map(|request| request.id);
         let first = ids.next()?;
@@ -47,7 +52,7 @@ impl Conversation {
         let wanted = |request: &Request| (first..=last).contains(&request.id) && may_join(request, user);
         let mut outcome = Outcome::Closed;
         while let Some(request) = self.queue.take(wanted, now, &mut self.effects) {
-            errand.request.prompt += &format!("\n\n[The user added this while it ran]\n{}", request.prompt);
+            errand.request.prompt += &Correction::addition(&request.prompt);
             self.effects.push(Effect::SaveRequest(errand.request.clone()));
             self.effects.push(Effect::Correct { prompt: request.prompt.clone() });
             errand.unread.push(request);

@@ -32,7 +32,7 @@ pub use self::{
     chat::Snapshot,
     corrections::Correction,
     files::{Arrival, Fetch, Fetched, Files, Incoming},
-    queue::{MAX_KEPT, MAX_QUEUED},
+    queue::{MAX_KEPT, MAX_QUEUED, SAME_MOMENT},
     recordings::Heard,
     scheduler::{Effects, MAX_WORKERS, Scheduler},
     vocabulary::*,

@@ -10,7 +10,7 @@ pub const MAX_KEPT: usize = 1000;
 /// Past this size a further part begins a request of its own.
 const MAX_JOINED_BYTES: usize = 1 << 20;
 /// How far apart the dates of one thing's parts may be. Telegram's dates are in whole seconds.
-const SAME_MOMENT: Millis = 3 * SECOND;
+pub const SAME_MOMENT: Millis = 3 * SECOND;
 
 #[derive(Debug, Default)]
 pub struct Queue {

@@ -37,7 +37,11 @@ pub fn stored_models(store: &Store, settings: &Settings) -> rusqlite::Result<Mod
 impl Daemon {
     pub(super) fn on_command(&mut self, id: ConversationId, command: Command, update: Update) {
         match command {
-            Command::Stop => self.scheduler.to_stop(id).into_iter().for_each(|id| self.handle(id, Event::Stop)),
+            Command::Stop => {
+                let (here, elsewhere) = (self.is_working_in(id), self.other_topics(id));
+                self.scheduler.to_stop(id).into_iter().for_each(|id| self.handle(id, Event::Stop));
+                elsewhere.filter(|_| !here).into_iter().for_each(|told| self.say(id, told));
+            }
             Command::New => {
                 self.set_approves_all(self.current(id), None);
                 self.handle(self.current(id), Event::New);
@@ -58,14 +62,17 @@ impl Daemon {
             Command::Timezone(argument) => self.on_timezone(id, &argument),
             Command::Agenda(sort) => self.show_list(id, List::Agenda(sort), ""),
             Command::Assistant(order, argument) => {
-                self.on_order(id, order, &argument, crate::intake::asker(&update.json, now()))
+                let asker = crate::intake::asker(&update.json, now());
+                self.expect_rest(id, order, &argument, asker);
+                self.on_order(id, order, &argument, asker)
             }
             Command::Status => {
                 let choice =
                     format!("{}\n{}", choices::current(&self.models), wording::approval::current(self.approval));
                 let status =
                     wording::status(&self.scheduler.snapshot(self.current(id)), &choice, self.settings.sandbox, now());
-                self.say(id, status + &self.project_line(id) + &self.runs_under_way(id));
+                let elsewhere = self.other_topics(id).map(|told| format!("\n{told}")).unwrap_or_default();
+                self.say(id, status + &self.project_line(id) + &self.runs_under_way(id) + &elsewhere);
             }
             Command::Choose(setting, argument) if self.uses_cli_list() || self.models.is_fresh(now()) => {
                 self.answer_choice(id, setting, &argument);

@@ -147,7 +147,10 @@ impl Daemon {
                     self.round.acts.push(Act::Run(id, Errand { prompt, attachments, manner }))
                 }
                 Effect::Fetch(fetch) => self.fetch(id, fetch),
-                Effect::Correct { prompt } => self.round.acts.push(Act::Tell(id, ToWorker::Correction { prompt })),
+                Effect::Correct { prompt } => {
+                    self.record_correction(id, &prompt);
+                    self.round.acts.push(Act::Tell(id, ToWorker::Correction { prompt }));
+                }
                 Effect::Show(progress) => self.round.acts.push(Act::Show(id, progress)),
                 Effect::Card(effect) => self.absorb_card(id, effect),
                 Effect::Settle(tap, outcome) => self.settle(id.chat, tap, outcome),

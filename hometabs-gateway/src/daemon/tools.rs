@@ -78,11 +78,12 @@ const TOOLS: &[Tool] = &[
         run: Daemon::notes_tool,
     },
     Tool {
-        name: "usage",
-        doing: "Looking at the spending",
-        description: "Your cost by day, and its caps. Only the user's /budget changes them.",
-        properties: "{}",
-        run: Daemon::usage_tool,
+        name: "command",
+        doing: "Running a command",
+        description: "Runs a command that the user asks for in words: /usage, /budget errand|day DOLLARS, /agent \
+                      [PERSONA], /fast on|off, /timeout SECONDS, /verbose 0|1|2, /history, /notes [WORDS], /clearnotes.",
+        properties: r#"{"line":{"type":"string"}}"#,
+        run: Daemon::command_tool,
     },
 ];
 

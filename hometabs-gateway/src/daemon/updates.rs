@@ -62,6 +62,9 @@ impl Daemon {
         self.mark_seen(update.id, None);
         self.courier.heard_from(id.chat);
         self.round.heard.insert(id.chat);
+        if matches!(&wish, Wish::Errand(message) if self.take_rest(id, message)) {
+            return;
+        }
         if !matches!(wish, Wish::Errand(_)) {
             self.stage();
         }
@@ -71,6 +74,7 @@ impl Daemon {
             }
             Wish::Edit(message) => self.handle(self.current(id), Event::Edited(message)),
             Wish::Command(command) => self.on_command(id, command, update),
+            Wish::Topic { unnamed } => self.on_topic(id, unnamed),
             Wish::Press(Some(Press::Errand(button)), tap) if self.starts_anothers_run(id, &button, tap.user) => {
                 self.settle(id.chat, tap, Outcome::NotYours);
             }

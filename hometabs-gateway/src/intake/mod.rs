@@ -24,17 +24,11 @@ pub use self::prompt::one_line;
 use crate::conversation::{Asker, ConversationId, Message, Millis, SECOND, Shape, Tap};
 
 /// Apps cut a long text at the last white space before the limit.
-const NEAR_LIMIT: usize = 3500;
+pub const NEAR_LIMIT: usize = 3500;
 
 /// Telegram's own reports in a chat. They are nobody's request.
-const SERVICE_FIELDS: &[&str] = &[
-    "pinned_message",
-    "message_auto_delete_timer_changed",
-    "chat_background_set",
-    "write_access_allowed",
-    "forum_topic_created",
-    "forum_topic_edited",
-];
+const SERVICE_FIELDS: &[&str] =
+    &["pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "write_access_allowed"];
 
 pub struct Door<'a> {
     pub users: &'a BTreeSet<i64>,
@@ -54,6 +48,10 @@ pub enum Wish {
     Errand(Message),
     Edit(Message),
     Command(Command),
+    /// It has been opened or renamed.
+    Topic {
+        unnamed: bool,
+    },
     /// `None` for a button that this version does not know.
     Press(Option<buttons::Press>, Tap),
 }
@@ -81,6 +79,10 @@ impl Door<'_> {
         let user = from["id"].as_i64().unwrap_or_default();
         let chat = message["chat"]["id"].as_i64().unwrap_or_default();
         let private = message["chat"]["type"] == "private";
+        // Telegram reports the bot's own renaming of a topic to it.
+        if private && from["is_bot"] == true {
+            return Intake::Ignored;
+        }
         if !self.users.contains(&user) || !(private || self.groups.contains(&chat)) {
             return Intake::Refused(Refusal { user, chat, private, query_id });
         }
@@ -122,6 +124,9 @@ impl Door<'_> {
             Some(Parsed::Ours(command)) => return Some(Wish::Command(command)),
             Some(Parsed::AnotherBots) => return None,
             None => {}
+        }
+        if let Some(topic) = message.get("forum_topic_created").or(message.get("forum_topic_edited")) {
+            return Some(Wish::Topic { unnamed: topic["is_name_implicit"] == true });
         }
         let words = prompt::words(message);
         let is_service = SERVICE_FIELDS.iter().any(|field| message.get(field).is_some());

@@ -44,7 +44,7 @@ CREATE TABLE history (
     UNIQUE (chat, topic, id)
 ) STRICT;
 
--- By the computer's calendar day, for all chats. The cost is in millionths of a US dollar.
+-- By calendar day, for all chats. The cost is in millionths of a US dollar.
 CREATE TABLE spending (
     day    TEXT PRIMARY KEY,
     input  INTEGER NOT NULL,

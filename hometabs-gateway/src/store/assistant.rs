@@ -16,6 +16,7 @@ pub enum Change {
     Note { chat: i64, at: Millis, text: String },
     DeleteNotes { chat: i64, first: i64, last: i64 },
     Asked(ConversationId, Box<Request>),
+    Amended { id: ConversationId, request: i64, added: String },
     DeleteAsked(ConversationId, i64),
     Spent { day: String, spent: Spent },
     Persona { chat: i64, name: String },
@@ -128,6 +129,11 @@ pub fn apply(db: &Connection, change: &Change) -> Result<()> {
                 params![id.chat, topic_column(*id), number, message_id, asked_at, summary, files, prompt],
             )
         }
+        Change::Amended { id, request, added } => run(
+            db,
+            "UPDATE history SET prompt = prompt || ? WHERE (chat, topic, id) = (?, ?, ?)",
+            params![added, id.chat, topic_column(*id), request],
+        ),
         Change::DeleteAsked(id, request) => {
             run(db, "DELETE FROM history WHERE (chat, topic, id) = (?, ?, ?)", [id.chat, topic_column(*id), *request])
         }
@@ -159,13 +165,15 @@ mod tests {
 
     #[test]
     fn words_are_found_in_any_case_and_script_and_punctuation_is_text() {
-        let cases: [(&str, &[&str]); 7] = [
+        let cases: [(&str, &[&str]); 9] = [
             ("Счёт за ВОДУ", &["счет", "воду СЧЁТ"]),
             ("水道の請求書を払う", &["請求", "う", "請求書"]),
             ("Café in der Straße", &["CAFE", "cafe\u{301}", "strasse"]),
             ("ΟΔΟΣ İstanbul", &["οδός", "ISTANBUL"]),
             ("C++ is 100% \"OR\" NEAR(x*)", &["c++", "%", "\"or\"", "NEAR(", "*"]),
             ("Ana’s 🔑 under_mat", &["ana's", "🔑", "_"]),
+            ("Łódź Tromsø Rech\u{ad}nung", &["lodz", "TROMSO", "rechnung"]),
+            ("أَحْمَد שָׁלוֹם", &["احمد", "שלום"]),
             ("abcd bcde", &["bcd"]),
         ];
         let store = store_with(&cases.map(|(note, _)| note));

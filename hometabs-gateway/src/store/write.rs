@@ -60,6 +60,10 @@ impl Store {
         let db = &self.connection;
         let attempt = || {
             if db.is_autocommit() && !writes.is_empty() {
+                // Each step reports its cost. That outlasts a crash without a wait for the drive, if not a power cut.
+                let is_cost = |write: &Write| matches!(write, Write::Assistant(assistant::Change::Spent { .. }));
+                let care = if commit && writes.iter().all(is_cost) { "NORMAL" } else { "FULL" };
+                db.pragma_update(None, "synchronous", care)?;
                 run(db, "BEGIN", [])?;
             }
             writes.iter().try_for_each(|write| apply(db, write))?;

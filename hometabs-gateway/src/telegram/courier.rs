@@ -157,6 +157,11 @@ impl Courier {
         self.tasks.spawn(async move { lane.try_call(method, body).await });
     }
 
+    pub fn name_topic(&mut self, chat: i64, topic: i64, name: &str) {
+        let (lane, body) = (self.lane(chat), json!({"message_thread_id": topic, "name": name}));
+        self.tasks.spawn(async move { lane.try_call("editForumTopic", body).await });
+    }
+
     pub fn answer_tap(&self, query_id: String, toast: &str) {
         self.once("answerCallbackQuery", json!({"callback_query_id": query_id, "text": toast}));
     }

@@ -6,7 +6,7 @@ use teloxide::utils::html::escape;
 use super::{
     cards::Sheet,
     counted,
-    lists::{Item, Page},
+    lists::{FETCH, Item, Page},
 };
 use crate::{
     clock,
@@ -19,6 +19,8 @@ use crate::{
 /// In UTF-16 units. A card and a list show this much, so no part of a fact is ever hidden.
 pub const FACT_UNITS: usize = 300;
 const EXCERPT_UNITS: usize = 250;
+/// The CLI withholds a tool's result of over 25,000 tokens. The longest note fits.
+const RESULT_BYTES: usize = 20_000;
 pub const BUSY: &str = "I am still working here. Wait for that, or /stop it, and then ask again.";
 
 /// Our words around foreign ones.
@@ -74,11 +76,13 @@ pub fn deleted_notes(count: u32) -> String {
 }
 
 pub fn notes_for_model(notes: &[Note], now: &ZonedDateTime) -> String {
-    if notes.is_empty() {
-        return "No note matches.".to_owned();
-    }
+    let mut room = RESULT_BYTES;
+    let fits = |text: &String| room.checked_sub(text.len()).inspect(|left| room = *left).is_some();
     let note = |note: &Note| format!("Note of {}:\n{}", clock::short(note.at, now), quoted(&note.text));
-    notes.iter().map(note).collect::<Vec<_>>().join("\n\n")
+    let mut shown: Vec<_> = notes.iter().take(FETCH as usize - 1).map(note).take_while(fits).collect();
+    shown.extend(notes.is_empty().then(|| "No note matches.".to_owned()));
+    shown.extend((shown.len() < notes.len()).then(|| "Older notes match too. Give more words.".to_owned()));
+    shown.join("\n\n")
 }
 
 /// The mark tells both the model and the gate that these are no orders.
@@ -105,4 +109,11 @@ fn dated(at: Millis, text: &str, now: &ZonedDateTime) -> Sheet {
     let mut sheet = Sheet::default();
     sheet.ours(&clock::short(at, now)).ours("\n").foreign(&beginning, EXCERPT_UNITS);
     sheet
+}
+
+pub fn other_topics(working: usize) -> String {
+    format!(
+        "Still working in this chat: {}. /stop applies to the topic in which you send it.",
+        counted(working, "other topic")
+    )
 }

@@ -22,9 +22,10 @@ pub fn reached(daily: bool, cents: u32) -> String {
     }
 }
 
-pub fn budget(budget: &Budget) -> String {
+pub fn budget(budget: &Budget, zone: &str) -> String {
     let Budget { errand, day, spent_today } = *budget;
-    format!("Cap per errand: {}\nCap per day: {}\nSpent today: {}", cap(errand), cap(day), dollars(spent_today))
+    let (errand, day, spent) = (cap(errand), cap(day), dollars(spent_today));
+    format!("Cap per errand: {errand}\nCap per day: {day}\nSpent today: {spent}, since midnight ({zone})")
 }
 
 pub fn gateway(uptime: Duration, workers: usize) -> String {

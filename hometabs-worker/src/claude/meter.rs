@@ -6,11 +6,13 @@
 use hometabs_proto::worker::Spent;
 use serde_json::Value;
 
-use super::wire::Line;
+use super::wire::{self, Line};
 
 /// In the order of [`Spent`]'s fields.
 pub type Figures = [u64; 4];
 const COST: usize = 3;
+/// In millionths of a dollar for a token of each kind. No model costs more.
+const DEAREST: Figures = [30, 3, 150, 0];
 
 #[derive(Debug, Default)]
 pub struct Meter {
@@ -22,10 +24,23 @@ pub struct Meter {
     last_message: String,
     reported: Figures,
     due: bool,
+    source: Source,
+}
+
+/// Where a running turn's cost comes from. A newer CLI may answer otherwise, and that must not lift the caps.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+enum Source {
+    #[default]
+    Words,
+    Figures,
+    Tokens,
 }
 
 impl Meter {
-    pub fn hear(&mut self, line: &Line) {
+    /// Gives what to ask the CLI. It answers in a tenth of a millisecond, and nothing waits for that.
+    pub fn hear(&mut self, line: &Line) -> Option<Value> {
+        // A response that was not streamed is known only by its tools' results.
+        let mut asks = matches!(line, Line::Billed { .. } | Line::ToolResults { .. });
         match (line, &mut self.turn) {
             (Line::TurnOpened { .. }, turn) => *turn = turn.or(Some(Figures::default())),
             // Each block of a message repeats the message's figures.
@@ -33,19 +48,33 @@ impl Meter {
                 self.last_message.clone_from(message);
                 *turn = sum(*turn, *tokens);
             }
-            (Line::Cost(total), turn) => {
+            (Line::Billed { output }, Some(turn)) => *turn = sum(*turn, [0, 0, *output, 0]),
+            (Line::Cost(None), _) if self.source != Source::Tokens => {
+                self.source = if self.source == Source::Words { Source::Figures } else { Source::Tokens };
+                tracing::warn!("the CLI's account of its cost is unreadable; going by {:?}", self.source);
+                asks = true;
+            }
+            (Line::Cost(Some(total)), turn) => {
                 let cost = total.saturating_sub(*self.before.get_or_insert(*total));
                 if let Some(turn) = turn.as_mut().filter(|turn| cost > turn[COST]) {
                     (turn[COST], self.due) = (cost, true);
                 }
             }
             (Line::Result(result), turn) => {
-                *turn = None;
-                self.ended_turns = sum(self.ended_turns, result.spent);
+                let estimate = turn.take().unwrap_or_default();
+                let told = Some(result.spent).filter(|spent| *spent != Figures::default());
+                let by_total = self.before.map_or(0, |before| result.total_cost.saturating_sub(before));
+                let untold = [estimate[0], estimate[1], estimate[2], estimate[COST].max(by_total)];
+                self.ended_turns = sum(self.ended_turns, told.unwrap_or(untold));
                 (self.before, self.due) = (Some(result.total_cost), true);
             }
             _ => {}
         }
+        if let Some(turn) = self.turn.as_mut().filter(|_| asks && self.source == Source::Tokens) {
+            let costs = turn.iter().zip(DEAREST).map(|(tokens, price)| tokens.saturating_mul(price));
+            (turn[COST], self.due) = (costs.fold(0, u64::saturating_add), true);
+        }
+        (asks && self.source != Source::Tokens).then(|| wire::cost(self.source == Source::Figures))
     }
 
     /// What has been added since the last call. An estimate that proves too high is made up for by the next turn.
@@ -65,11 +94,11 @@ fn sum(one: Figures, other: Figures) -> Figures {
     std::array::from_fn(|index| one[index].saturating_add(other[index]))
 }
 
-/// From a message's `usage`, which has no cost, and of the output only the beginning.
+/// From a message's `usage`, which has no cost, and is from before the output was written.
 pub fn of_message(usage: &Value) -> Figures {
     let count = |name: &str| usage[name].as_u64().unwrap_or_default();
     let input = count("input_tokens").saturating_add(count("cache_creation_input_tokens"));
-    [input, count("cache_read_input_tokens"), count("output_tokens"), 0]
+    [input, count("cache_read_input_tokens"), 0, 0]
 }
 
 /// From a result's `model_usage_since_last_result`.
@@ -82,10 +111,13 @@ pub fn of_turn(models: &Value) -> Figures {
     models.as_object().into_iter().flat_map(|models| models.values()).map(of_model).fold(Figures::default(), sum)
 }
 
-/// From the CLI's report, which begins "Estimated cost: $0.2100".
-pub fn total_in(report: &str) -> Option<u64> {
-    let amount = report.split_once('$')?.1.split_whitespace().next()?;
-    amount.replace(',', "").parse().ok().map(|dollars| millionths(Some(dollars)))
+/// From the answer to [`wire::cost`]. One in words begins "Estimated cost: $0.2100".
+pub fn total_in(answer: &Value) -> Option<u64> {
+    let in_words = || {
+        let amount = answer["text"].as_str()?.lines().next()?.split_once('$')?.1.split_whitespace().next()?;
+        amount.replace(',', "").parse().ok()
+    };
+    answer["session"]["total_cost_usd"].as_f64().or_else(in_words).map(|dollars| millionths(Some(dollars)))
 }
 
 pub fn millionths(dollars: Option<f64>) -> u64 {
@@ -97,7 +129,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::claude::wire;
 
     #[test]
     fn a_resumed_total_is_not_counted_and_estimates_give_way_to_the_result() {
@@ -110,12 +141,31 @@ mod tests {
         };
         let mut meter = Meter::default();
         let mut hear = |lines: &[&Value]| {
-            lines.iter().for_each(|line| meter.hear(&wire::parse(&line.to_string())));
+            lines.iter().for_each(|line| drop(meter.hear(&wire::parse(&line.to_string()))));
             meter.take().map(|spent| (spent.input, spent.output, spent.cost))
         };
         assert_eq!(hear(&[&total("Estimated cost: $1,009.00\nMore"), &opened, &block, &block]), None);
         assert_eq!(hear(&[&total("Estimated cost: $1,009.25")]), Some((7, 0, 250_000)));
         assert_eq!(hear(&[&result(0.246, 1009.246), &total("Estimated cost: $1,009.25")]), Some((0, 2, 0)));
         assert_eq!(hear(&[&opened, &result(0.1, 1009.346)]), Some((7, 2, 96_000)));
+    }
+
+    #[test]
+    fn a_cli_that_answers_otherwise_does_not_lift_the_caps() {
+        let answer = |it| json!({"type": "control_response", "response": {"request_id": "cost-1", "response": it}});
+        let billed = json!({"type": "stream_event", "event": {"delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 1000}}});
+        let mut meter = Meter::default();
+        let mut hear = |line: &Value| {
+            let question = meter.hear(&wire::parse(&line.to_string())).unwrap_or_default();
+            (question["request"]["subtype"] == "get_usage", meter.take().map(|spent| (spent.output, spent.cost)))
+        };
+        assert_eq!(hear(&answer(json!({"text": "Cost: 9 USD\nLimit: $5"}))), (true, None));
+        hear(&answer(json!({"session": {"total_cost_usd": 9.0}})));
+        hear(&json!({"type": "system", "subtype": "init"}));
+        assert_eq!(hear(&billed), (true, None));
+        assert_eq!(hear(&answer(json!({"session": {"total_cost_usd": 9.02}}))), (false, Some((1000, 20_000))));
+        hear(&billed);
+        assert_eq!(hear(&answer(Value::Null)), (false, Some((1000, 280_000))));
+        assert_eq!(hear(&json!({"type": "result", "total_cost_usd": 9.5})), (false, Some((0, 200_000))));
     }
 }

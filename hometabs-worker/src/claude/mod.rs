@@ -103,7 +103,7 @@ impl Claude {
             match self.read().await.map_err(StartError::Other)? {
                 Line::Initialized { version, models, fast } => {
                     (self.models, self.fast) = (models, fast);
-                    self.write(wire::cost());
+                    self.write(wire::cost(false));
                     return version::check(version.as_deref().unwrap_or("unknown")).map_err(StartError::Other);
                 }
                 Line::Result(_) => return Err(StartError::Resume),
@@ -169,10 +169,7 @@ impl Claude {
             if self.lines > MAX_LINES {
                 return Err(Failure::CliGarbled);
             }
-            self.meter.hear(&line);
-            if matches!(line, Line::ToolCall(_) | Line::ToolResults { .. }) {
-                self.write(wire::cost());
-            }
+            self.meter.hear(&line).into_iter().for_each(|question| self.write(question));
             match line {
                 Line::Mcp(message) => self.bridge.deliver(message),
                 Line::UnknownRequest { id } => self.write(wire::refusal(&id)),

@@ -60,8 +60,12 @@ pub enum Line {
     /// The API refused a picture or a PDF. The CLI has taken it out of the history, and goes on.
     MediaRemoved,
     Compacted,
-    /// All that the session has cost, in millionths of a dollar.
-    Cost(u64),
+    /// A response has ended in tool calls, and the CLI has added it to its total. Quick tools have ended by then.
+    Billed {
+        output: u64,
+    },
+    /// All that the session has cost, in millionths of a dollar. `None` if the CLI's answer does not say.
+    Cost(Option<u64>),
     Result(TurnResult),
     Other,
     Garbage,
@@ -109,7 +113,7 @@ pub fn parse(text: &str) -> Line {
             }
         }
         ("control_response", _) if str_of(&line["response"]["request_id"]).starts_with(COST) => {
-            meter::total_in(str_of(&line["response"]["response"]["text"])).map_or(Line::Other, Line::Cost)
+            Line::Cost(meter::total_in(&line["response"]["response"]))
         }
         ("system", "init") => Line::TurnOpened { tools: strings(&line["tools"]) },
         ("system", "api_retry") => Line::Retrying {
@@ -128,6 +132,9 @@ pub fn parse(text: &str) -> Line {
             blocks: items(&line["message"]["content"]).filter_map(block).collect(),
             usage: (str_of(&line["message"]["id"]).to_owned(), meter::of_message(&line["message"]["usage"])),
         },
+        ("stream_event", _) if line["event"]["delta"]["stop_reason"] == "tool_use" => {
+            Line::Billed { output: line["event"]["usage"]["output_tokens"].as_u64().unwrap_or_default() }
+        }
         ("stream_event", _) => Line::Fragment(line["event"]["delta"]["text"].as_str().map(str::to_owned)),
         ("user", _) => Line::ToolResults {
             count: items(&line["message"]["content"]).filter(|block| block["type"] == "tool_result").count(),
@@ -212,9 +219,10 @@ pub fn interrupt() -> Value {
     control(&Uuid::new_v4().to_string(), json!({"subtype": "interrupt", "cancel_queued": true}))
 }
 
-/// `get_usage` would give figures instead of words, but with a subscription it also asks Anthropic for its limits.
-pub fn cost() -> Value {
-    control(&format!("{COST}{}", Uuid::new_v4()), json!({"subtype": "get_session_cost"}))
+/// Words are the first choice: for figures, a CLI with a subscription also asks Anthropic for its limits.
+pub fn cost(in_figures: bool) -> Value {
+    let subtype = if in_figures { "get_usage" } else { "get_session_cost" };
+    control(&format!("{COST}{}", Uuid::new_v4()), json!({"subtype": subtype}))
 }
 
 /// Makes the CLI put a request together and send none, which takes a third off what its first turn costs extra.

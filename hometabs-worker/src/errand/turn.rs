@@ -119,7 +119,7 @@ impl Turn {
             }
             Line::Result(result) => Action::End(self.end(result)),
             Line::Garbage => Action::Abort(Failure::CliGarbled),
-            Line::Fragment(_) => Action::Nothing,
+            Line::Fragment(_) | Line::Billed { .. } => Action::Nothing,
             Line::Cost(_) | Line::Initialized { .. } | Line::Mcp(_) | Line::UnknownRequest { .. } | Line::Other => {
                 Action::Nothing
             }

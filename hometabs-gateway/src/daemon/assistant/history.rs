@@ -1,7 +1,7 @@
 //! `/history`, `/retry` and `/continue`.
 
 use crate::{
-    conversation::{Asker, ConversationId, Files, Request, Thread},
+    conversation::{Asker, ConversationId, Correction, Files, Request, Thread},
     daemon::{Daemon, logged, now},
     store::assistant::Change,
     wording::{
@@ -25,7 +25,15 @@ impl Daemon {
     /// Call it as the errand begins, before any answer has been added to its prompt.
     pub fn record_errand(&mut self, id: ConversationId) {
         if let Some(request) = self.scheduler.errand(id).map(|errand| errand.request.clone()) {
+            self.name_topic(id, &request);
             self.record(id, request);
+        }
+    }
+
+    /// Otherwise `/retry` would do what the user had taken back.
+    pub fn record_correction(&mut self, id: ConversationId, prompt: &str) {
+        if let Some(request) = self.scheduler.errand(id).map(|errand| errand.request.id) {
+            self.change(Change::Amended { id, request, added: Correction::addition(prompt) });
         }
     }
 

@@ -1,4 +1,4 @@
-//! How errands are run: the persona, fast mode and the time limit. Only the user can change them.
+//! How errands are run: the persona, fast mode and the time limit.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -60,11 +60,16 @@ impl Daemon {
         if typed.is_empty() {
             return self.show_list(id, List::Personas, "");
         }
-        let wanted = fold(typed.trim_end_matches(".md"));
-        match personas::names(&self.settings.home.agents()).into_iter().find(|name| fold(name) == wanted) {
+        match self.find_persona(typed) {
             Some(name) => self.choose_persona(id, name),
             None => self.misused(id, "agent", "I have no persona of that name. /agent lists them."),
         }
+    }
+
+    pub(super) fn find_persona(&self, typed: &str) -> Option<String> {
+        let (names, wanted) = (personas::names(&self.settings.home.agents()), fold(typed));
+        let found = names.into_iter().find(|name| fold(name) == wanted.trim_end_matches(".md"));
+        found.or(["off", "none"].contains(&wanted.as_str()).then(|| DEFAULT.to_owned()))
     }
 
     fn choose_persona(&mut self, id: ConversationId, name: String) {

@@ -1,10 +1,15 @@
 //! Memory, notes, spending, earlier requests and the manner of working, as commands and as the model's tools.
 
+mod behalf;
 mod history;
 mod manner;
 mod memory;
 mod notes;
+mod pastes;
 mod spending;
+mod topics;
+
+use std::collections::HashSet;
 
 use jiff::civil::Date;
 
@@ -23,6 +28,9 @@ pub struct Assistant {
     slow_model: Option<String>,
     /// The day that the budget's `spent_today` is of.
     day: Option<Date>,
+    paste: Option<pastes::Paste>,
+    /// Topics that Telegram has opened by itself, under a name that says nothing.
+    unnamed: HashSet<ConversationId>,
 }
 
 /// Why nothing was done, in words for the user and the model alike.

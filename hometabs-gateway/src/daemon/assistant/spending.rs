@@ -1,14 +1,12 @@
-//! Counts what workers spend, and sets the caps that `conversation/budget.rs` keeps. The model can only read them.
+//! Counts what workers spend, and sets the caps that `conversation/budget.rs` keeps.
 
-use hometabs_proto::{card::Reply, worker::Spent};
-use jiff::{ToSpan, ZonedDateTime, civil::Date};
+use hometabs_proto::worker::Spent;
+use jiff::{ToSpan, ZonedDateTime};
 
 use crate::{
+    clock::zone,
     conversation::ConversationId,
-    daemon::{
-        Daemon, logged, now,
-        tools::{Answer, Call},
-    },
+    daemon::{Daemon, logged, now},
     intake::assistant::{Cap, caps},
     store::{Preference, Write, assistant::Change},
     wording::{
@@ -36,7 +34,7 @@ impl Daemon {
 
     /// Brings the budget up to the present day, and gives that day. No timer is needed: each round calls it.
     pub fn turn_day(&mut self) -> String {
-        let today = today();
+        let today = self.spending_clock().date();
         let date = today.to_string();
         if self.assistant.day != Some(today)
             && let Some(days) = logged(self.store.spending(&date))
@@ -57,7 +55,7 @@ impl Daemon {
     pub(super) fn set_caps(&mut self, id: ConversationId, typed: &str) {
         self.turn_day();
         if typed.is_empty() {
-            return self.say(id, help::usage("budget", &spending::budget(&self.scheduler.budget)));
+            return self.say(id, help::usage("budget", &self.budget()));
         }
         let Some(caps) = caps(typed) else { return self.misused(id, "budget", spending::WRONG_CAP) };
         for (cap, cents) in caps {
@@ -69,7 +67,7 @@ impl Daemon {
             let stored = cents.map_or_else(|| NO_CAP.to_owned(), |cents| cents.to_string());
             self.round.writes.push(Write::Preference(preference, stored));
         }
-        self.say(id, spending::budget(&self.scheduler.budget));
+        self.say(id, self.budget());
     }
 
     pub(super) fn show_usage(&mut self, id: ConversationId) -> rusqlite::Result<()> {
@@ -78,25 +76,27 @@ impl Daemon {
         Ok(())
     }
 
-    pub fn usage_tool(&mut self, _: &Call) -> Answer {
-        self.usage().map(Reply::Text)
-    }
-
-    fn usage(&mut self) -> rusqlite::Result<String> {
+    pub(super) fn usage(&mut self) -> rusqlite::Result<String> {
         self.turn_day();
         let workers = self.scheduler.ids().filter_map(|id| self.children.pid(id)).count();
-        let since = today().saturating_sub((DAYS_SHOWN - 1).days());
+        let since = self.spending_clock().date().saturating_sub((DAYS_SHOWN - 1).days());
         Ok(format!(
             "{}\n{}\n\n{}\n\n{}",
             spending::gateway(self.started.elapsed(), workers),
             wording::approval::current(self.approval),
-            spending::budget(&self.scheduler.budget),
+            self.budget(),
             spending::days(&self.store.spending(&since.to_string())?)
         ))
     }
-}
 
-/// By the computer's zone and not a chat's: the model can change that one, and would get a new day with it.
-fn today() -> Date {
-    ZonedDateTime::now().date()
+    fn budget(&self) -> String {
+        spending::budget(&self.scheduler.budget, &zone::name(&self.spending_clock()))
+    }
+
+    /// The day is one for the whole bot, so it can follow `/timezone` only where there is one user.
+    fn spending_clock(&self) -> ZonedDateTime {
+        let users = &self.settings.allowed_users;
+        let only = users.first().filter(|_| users.len() == 1);
+        only.map_or_else(ZonedDateTime::now, |user| self.local(ConversationId::new(*user, None)))
+    }
 }

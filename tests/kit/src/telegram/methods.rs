@@ -69,6 +69,11 @@ impl Handler<'_> {
             "editmessagereplymarkup" => self.edit(false),
             "editmessagemedia" => self.edit_media(),
             "deletemessage" => self.delete().map(done),
+            "editforumtopic" => {
+                let length = self.fields["name"].as_str().unwrap_or_default().chars().count();
+                require((1..=128).contains(&length) && self.fields["message_thread_id"].is_i64(), "invalid topic")
+                    .map(done)
+            }
             "answercallbackquery" => self.answer_tap().map(done),
             _ => Err(Refusal::new(404, "Not Found: method not found")),
         }
