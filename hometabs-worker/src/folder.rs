@@ -53,7 +53,7 @@ impl Folder {
         let lines: String = files.iter().take(LISTED).map(|(name, size)| format!("\n\"{name}\", {size}")).collect();
         match files.len() {
             0 => "This conversation has no files.".to_owned(),
-            ..=LISTED => format!("The files, newest first:{lines}"),
+            1..=LISTED => format!("The files, newest first:{lines}"),
             count => format!("The newest {LISTED} of {count} files:{lines}"),
         }
     }

@@ -30,7 +30,7 @@ pub async fn cases(agent: &mut Agent) {
     for (control, name, bytes) in &ways {
         click(agent, control).await.has(&format!("Saved \"{name}\""));
         assert!(gets(&agent.ana, name).await == *bytes, "{name} has other bytes");
-        assert!(std::fs::read(folder(&agent.home, &agent.ana).join(name)).unwrap() == *bytes);
+        assert!(std::fs::read(folder(&agent.home, &agent.ana).join(name)).expect("a kept file") == *bytes);
     }
     // Aside shows no answers, so there a PDF has to be asked for a second time.
     for (control, name) in [("June", "once.pdf"), ("August", "posted.pdf")] {
@@ -52,5 +52,5 @@ pub async fn cases(agent: &mut Agent) {
     click(agent, "Everything").await.has("51 MB");
     let notice = agent.ana.sees("the limit", |message| message.text.contains("huge.zip")).await.text;
     assert!(notice.contains("51 MB") && notice.contains("50 MB"), "{notice}");
-    assert_eq!(std::fs::metadata(notice.rsplit_once(": ").unwrap().1).unwrap().len(), 51 << 20);
+    assert_eq!(std::fs::metadata(notice.rsplit_once(": ").expect("a place").1).expect("the file").len(), 51 << 20);
 }

@@ -14,10 +14,13 @@ use axum::{
 };
 use tokio::net::TcpListener;
 
+/// A name and its bytes.
+type Part = (String, Vec<u8>);
+
 #[derive(Clone, Default)]
 pub struct Site {
     port: u16,
-    received: Arc<Mutex<Vec<(String, Vec<u8>)>>>,
+    received: Arc<Mutex<Vec<Part>>>,
     link_used: Arc<AtomicBool>,
 }
 
@@ -39,8 +42,8 @@ impl Site {
         format!("http://127.0.0.1:{}/{path}", self.port)
     }
 
-    /// The name and bytes of each part that has been posted since this was last asked.
-    pub fn received(&self) -> Vec<(String, Vec<u8>)> {
+    /// The parts that have been posted since this was last asked.
+    pub fn received(&self) -> Vec<Part> {
         std::mem::take(&mut self.received.lock().expect("no handler has panicked"))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rusqlite::{Connection, Result, params};
 
-use super::{Store, topic_column, write::run};
+use super::{Store, from_columns, topic_column, write::run};
 use crate::{
     conversation::{ConversationId, Millis},
     folder::Expired,
@@ -23,7 +23,7 @@ impl Store {
         let sql = "SELECT chat, topic, max(ended_at), session FROM endings LEFT JOIN conversations USING (chat, topic)
                    WHERE ended_at <= ? GROUP BY chat, topic";
         let found = self.all(sql, [time], |row| {
-            let id = ConversationId::new(row.get(0)?, Some(row.get(1)?).filter(|topic| *topic != 0));
+            let id = from_columns(row.get(0)?, row.get(1)?);
             Ok((id.to_string(), Expired { until: row.get(2)?, spared: row.get(3)? }))
         })?;
         Ok(found.into_iter().collect())
