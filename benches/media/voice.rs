@@ -41,7 +41,7 @@ pub async fn measure(rounds: usize, samples: &mut Samples) {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4).to_string();
     let mut whisper_cpp = Command::new(tool("whisper-cpp/bin/whisper-cli"));
     whisper_cpp.args(["-l", "auto", "-bs", "1", "-nt", "-t", &threads, "-m"]).arg(converted).arg(home.path("note.wav"));
-    for _ in 0..rounds {
+    for round in 0..rounds {
         let ours = ours().await;
         let mut time = |peer, transcribe: &mut dyn FnMut() -> String| {
             let began = Instant::now();
@@ -51,7 +51,8 @@ pub async fn measure(rounds: usize, samples: &mut Samples) {
         time("faster-whisper", &mut || {
             python("voice.py", &[&"transcribe", &home.path("ctranslate2"), &home.path("note.ogg")])
         });
-        if tool("whisper-cpp").exists() {
+        // Once is enough: conda-forge's build is many times slower than either.
+        if round == 0 && tool("whisper-cpp").exists() {
             time("whisper.cpp", &mut || output(&mut whisper_cpp));
         }
     }
