@@ -36,8 +36,8 @@ pub enum ToHand {
     Interject(Wish),
     /// A reply or a button's words, as they came.
     Move(Secret),
-    /// Ahead of an errand: a code that was typed lately, perhaps by an earlier worker, and that its page may still show.
-    Hide(Secret),
+    /// To a new worker: what earlier ones have typed lately, which their pages may still show.
+    Hide(Vec<Hidden>),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,18 @@ pub enum FromHand {
         reason: String,
     },
     Finished,
+    /// Ahead of its first key.
+    Typing(Hidden),
+}
+
+/// What the user has had typed, and the model must not see.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Hidden {
+    pub site: String,
+    /// Never stored, and so gone after a restart.
+    pub text: Option<Secret>,
+    /// Enough to know a code when a page shows it, and too little to tell which it was.
+    pub trace: Option<u16>,
 }
 
 /// The one message of a hand-over.

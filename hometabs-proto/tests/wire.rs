@@ -318,7 +318,7 @@ fn dump_chrome(lines: &mut String) {
 }
 
 fn dump_hand(lines: &mut String) {
-    use hometabs_proto::hand::{Board, FromHand, Need, Pad, ToHand, Typing, Wish};
+    use hometabs_proto::hand::{Board, FromHand, Hidden, Need, Pad, ToHand, Typing, Wish};
     let text = || "t".to_owned();
     let picture = || Picture { bytes: vec![1].into(), extension: text(), width: 2, height: 3 };
     let board = |pad| {
@@ -332,17 +332,19 @@ fn dump_hand(lines: &mut String) {
     ];
     dump(needs.map(Ask::Hand).to_vec(), lines);
     dump(vec![Reply::Code(Secret(text())), Reply::Done], lines);
+    let hidden = || Hidden { site: text(), text: Some(Secret(text())), trace: Some(7) };
     let orders = [
         ToHand::Run(Wish::Screenshot),
         ToHand::Interject(Wish::Browser { address: text() }),
         ToHand::Move(Secret(text())),
-        ToHand::Hide(Secret(text())),
+        ToHand::Hide(vec![hidden()]),
     ];
     dump(orders.map(ToWorker::Hand).to_vec(), lines);
     let pads = [Pad::Cells { columns: 8, rows: 5, zoom: true }, Pad::Options(vec![text()]), Pad::Dialog(text())];
     let shown = FromHand::Shown { page: text(), picture: picture() };
     let others = [shown, FromHand::NoPage, FromHand::TooLate, FromHand::Failed { reason: text() }, FromHand::Finished];
     dump(pads.map(board).map(FromHand::Board).into_iter().chain(others).map(FromWorker::Hand).collect(), lines);
+    dump(vec![FromWorker::Hand(FromHand::Typing(hidden()))], lines);
 }
 
 #[test]

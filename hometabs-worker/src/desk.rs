@@ -1,6 +1,6 @@
 //! What the user's own hand sends to this worker, kept until its part of the worker takes it.
 
-use hometabs_proto::hand::{ToHand, Wish};
+use hometabs_proto::hand::{Hidden, ToHand, Wish};
 use tokio::sync::{Mutex, mpsc};
 
 #[derive(Default)]
@@ -11,7 +11,7 @@ pub struct Desk {
     pub takeovers: Tray<String>,
     pub screenshots: Tray<()>,
     pub moves: Tray<String>,
-    pub codes: Tray<String>,
+    pub hidden: Tray<Hidden>,
 }
 
 impl Desk {
@@ -20,7 +20,7 @@ impl Desk {
             ToHand::Run(wish) => self.wishes.put(wish),
             ToHand::Interject(Wish::Browser { address }) => self.takeovers.put(address),
             ToHand::Interject(Wish::Screenshot) => self.screenshots.put(()),
-            ToHand::Hide(code) => self.codes.put(code.0),
+            ToHand::Hide(all) => all.into_iter().for_each(|hidden| self.hidden.put(hidden)),
             ToHand::Move(words) => self.moves.put(words.0),
         }
     }

@@ -24,6 +24,20 @@ pub enum Found {
     Unclear,
 }
 
+impl Found {
+    /// Unlike a year, an amount or a flight's number, it is seldom anything else.
+    pub fn is_usual(&self) -> bool {
+        match self {
+            Self::Code(code) => is_usual(code),
+            Self::Unclear => true,
+        }
+    }
+}
+
+fn is_usual(code: &str) -> bool {
+    is_number(code) && (6..=8).contains(&code.len())
+}
+
 pub fn find(text: &str) -> Option<Found> {
     if text.chars().count() > MAX_MESSAGE_CHARS {
         return None;
@@ -93,7 +107,7 @@ fn in_prose(text: &str) -> Option<Found> {
         let introduced = named || is_in(BEFORE, at(before)) || is_in(AFTER, at(Some(index + 1)));
         let shouted = named && word.len() >= 5 && word.len() <= 8 && word.bytes().all(|byte| byte.is_ascii_uppercase());
         let code = bare(word).or_else(|| shouted.then(|| (*word).to_owned()))?;
-        let usual = is_number(&code) && (6..=8).contains(&code.len()) && !is_in(LABELS, at(before));
+        let usual = is_usual(&code) && !is_in(LABELS, at(before));
         let alone = lower.iter().enumerate().all(|(other, word)| other == index || is_in(FILLERS, word));
         let rank = (introduced, usual);
         (alone || (speaks_of_code && (introduced || usual || index == 0))).then_some((rank, code))

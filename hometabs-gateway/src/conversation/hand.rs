@@ -9,7 +9,8 @@ use hometabs_proto::{
 };
 
 use super::{
-    CardEffect, CardState, Effect, Event, Message, Millis, Mishap, Notice, Prompt, Request,
+    CARD_LIFE, CardEffect, CardState, ConversationId, Effect, Event, Message, Millis, Mishap, Notice, Prompt, Request,
+    Scheduler, Stage,
     chat::{Conversation, Errand},
     code::{self, Found},
 };
@@ -70,7 +71,28 @@ pub(super) fn wish_in(request: &Request) -> Option<Wish> {
     }
 }
 
+impl Scheduler {
+    /// Whether an errand of this person's may be about to ask for a code. What is not `usual` for one counts only
+    /// once the errand has taken a step. The answer to a question never does, as it may well be a number.
+    pub fn may_ask_for_code(&self, home: ConversationId, user: i64, usual: bool, now: Millis) -> bool {
+        let here = || self.conversations.iter().filter(|(id, _)| id.home() == home);
+        let asks = |chat: &Conversation| chat.question().is_some_and(|(_, asker)| asker == user);
+        !here().any(|(_, chat)| asks(chat))
+            && here().any(|(id, chat)| id.project.is_none() && chat.may_ask_for_code(user, usual, now))
+    }
+}
+
 impl Conversation {
+    fn may_ask_for_code(&self, user: i64, usual: bool, now: Millis) -> bool {
+        let is_own = |request: &Request| request.sender == user && request.is_for_model();
+        // A card's id is the time at which it was made.
+        let is_recent = |request: &Request| matches!(request.stage, Stage::CutOff { card } if now < card + CARD_LIFE);
+        match &self.errand {
+            Some(errand) => is_own(&errand.request) && (usual || self.snapshot().step.is_some()),
+            None => usual && self.queue.last_cut_off().is_some_and(|request| is_own(request) && is_recent(request)),
+        }
+    }
+
     pub(super) fn on_hand(&mut self, event: HandEvent, now: Millis) {
         match event {
             HandEvent::Wished(wish, message) => self.on_wish(wish, *message, now),
@@ -116,7 +138,7 @@ impl Conversation {
             Input::Done => self.resolve(&waiting, answered, Reply::Done),
             Input::Cancel => self.resolve(&waiting, CardState::Denied, Reply::Denied),
             Input::Code(code) => {
-                // An SMS can be quicker than the agent, so the user may have sent it once already.
+                // An earlier copy may have been taken for a request.
                 let found = Some(Found::Code(code.0.clone()));
                 let is_copy = |request: &Request| code::find(&request.prompt) == found;
                 while let Some(Request { message_id, .. }) = self.queue.take(is_copy, now, &mut self.effects) {

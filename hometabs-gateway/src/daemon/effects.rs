@@ -182,7 +182,6 @@ impl Daemon {
         match act {
             Act::Run(id, errand) => {
                 tracing::info!(chat = %id, "errand started");
-                self.tell_spent_codes(id);
                 self.children.tell(id, ToWorker::Errand(errand));
             }
             Act::Tell(id, order) => self.children.tell(id, order),

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use hometabs_proto::{
-    hand::{Board, FromHand, Need, Wish},
+    hand::{Board, FromHand, Hidden, Need, Wish},
     worker::ToWorker,
 };
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::{Daemon, effects::Act, now};
+use super::{Daemon, early::Early, effects::Act, now};
 use crate::{
     conversation::{
         CARD_LIFE, CardEvent, CardState, ConversationId, Event, Millis, Outcome, Tap,
@@ -35,21 +35,29 @@ pub struct Hands {
     pub boards: HashMap<ConversationId, watch::Sender<Frame>>,
     /// Codes that have been typed, each with when to forget it.
     pub spent: Vec<(ConversationId, String, Millis)>,
+    pub early: Vec<Early>,
+    pub typed: HashMap<ConversationId, Vec<(Hidden, Millis)>>,
 }
 
 impl Hands {
     pub fn restore(store: &Store) -> rusqlite::Result<Self> {
-        Ok(Self { ears: store.ears(now())?.into_iter().collect(), ..Self::default() })
+        let mut hands = Self { ears: store.ears(now())?.into_iter().collect(), ..Self::default() };
+        for (id, hidden, until) in store.traces()? {
+            hands.typed.entry(id).or_default().push((hidden, until));
+        }
+        Ok(hands)
     }
 }
 
 impl Daemon {
     pub(super) fn open_need(&mut self, id: ConversationId, card: i64, need: Need) {
         let Some(user) = self.scheduler.errand(id).map(|errand| errand.request.sender) else { return };
-        self.set_ear(id, Some(Ear::new(&need, card, user, now())));
+        let ear = Ear::new(&need, card, user, now());
+        let has_early = self.early_code(id, &ear).is_some();
+        self.set_ear(id, Some(ear));
         match need {
             Need::Code { site, field, facts, .. } => {
-                self.open_card(id, card, wording::code(card, &site, &field, &facts))
+                self.open_card(id, card, wording::code(card, &site, &field, &facts, has_early))
             }
             Need::Wait { site, reason } => self.open_card(id, card, wording::wait(card, &site, &reason)),
             Need::Page(board) => {
@@ -101,6 +109,7 @@ impl Daemon {
                 self.say(id, wording::shown(&page));
                 self.enqueue(Outgoing::new(id, Body::Photos(vec![File::picture("page", &picture)])));
             }
+            FromHand::Typing(hidden) => self.note_typed(id, hidden),
             FromHand::NoPage => self.say(id, wording::NO_PAGE.to_owned()),
             FromHand::TooLate => self.say(id, wording::TOO_LATE.to_owned()),
             FromHand::Failed { reason } => self.say(id, wording::failed(&reason)),
@@ -122,7 +131,9 @@ impl Daemon {
     /// A schedule's conversation shares its chat's messages, so the card says which is meant.
     pub(super) fn on_hand_pressed(&mut self, chat: i64, card: i64, words: &str, tap: Tap) {
         let found = self.hands.ears.iter().find(|(id, ear)| id.chat == chat && ear.card() == Some(card));
-        match found.map(|(id, ear)| (*id, ear.user, ear.pressed(words))) {
+        let input =
+            |id, ear: &Ear| if words == wording::USE_EARLY { self.early_code(id, ear) } else { ear.pressed(words) };
+        match found.map(|(id, ear)| (*id, ear.user, input(*id, ear))) {
             Some((_, user, _)) if user != tap.user => self.settle(chat, tap, Outcome::NotYours),
             Some((id, _, Some(input))) => {
                 self.pass_on(id, card, input);
@@ -133,6 +144,9 @@ impl Daemon {
     }
 
     pub(super) fn pass_on(&mut self, id: ConversationId, card: i64, input: Input) {
+        if let Input::Code(code) = &input {
+            self.spend(id, &code.0);
+        }
         if let Input::Move(_) = input {
             let renewed = self.hands.ears.get(&id).map(|ear| Ear { until: now() + CARD_LIFE, ..ear.clone() });
             self.set_ear(id, renewed);

@@ -9,6 +9,7 @@ mod assistant;
 mod cards;
 mod commands;
 mod control;
+mod early;
 mod effects;
 mod files;
 mod hand;
@@ -20,6 +21,7 @@ mod private;
 mod projects;
 mod terminal;
 mod tools;
+mod typed;
 mod updates;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -226,7 +228,10 @@ impl Daemon {
                     Event::Step(step) => self.list_step(report.id, step),
                     Event::WorkerLost(mishap) => tracing::warn!(chat = %report.id, "worker lost: {mishap:?}"),
                     Event::Failed(failure) => tracing::warn!(chat = %report.id, "errand failed: {failure:?}"),
-                    Event::WorkerReady { .. } => tracing::info!(chat = %report.id, "worker ready"),
+                    Event::WorkerReady { .. } => {
+                        tracing::info!(chat = %report.id, "worker ready");
+                        self.tell_typed(report.id);
+                    }
                     Event::Answered { .. } => tracing::info!(chat = %report.id, "errand answered"),
                     _ => {}
                 }

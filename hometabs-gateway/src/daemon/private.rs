@@ -1,9 +1,5 @@
 //! Takes what is meant for a page out of the updates, before anything can store it or show it to the model.
 
-use hometabs_proto::{
-    hand::ToHand,
-    worker::{Secret, ToWorker},
-};
 use serde_json::Value;
 
 use super::{Daemon, now};
@@ -11,7 +7,6 @@ use crate::{
     conversation::{
         ConversationId, MINUTE, Millis,
         code::{self, Found},
-        hand::Input,
     },
     intake::{
         self, Door, Intake, Wish,
@@ -31,11 +26,15 @@ impl Daemon {
     /// `None` if the update has been used up here. Otherwise it comes back with no such secret quoted in it.
     pub(super) fn screen(&mut self, door: &Door, update: Update) -> rusqlite::Result<Option<Update>> {
         self.hands.spent.retain(|(.., until)| now() < *until);
-        if self.hands.ears.is_empty() && self.hands.spent.is_empty() && !update.json.contains("reply_to_message") {
-            return Ok(Some(update));
-        }
         let mut value: Value = serde_json::from_str(&update.json).unwrap_or_default();
-        let Intake::Allowed { id, wish } = door.read(&value, now()) else { return Ok(Some(update)) };
+        let Intake::Allowed { id, mut wish } = door.read(&value, now()) else { return Ok(Some(update)) };
+        // A held code that has been corrected is read anew.
+        if let Wish::Edit(edited) = &wish
+            && self.take_early(id.chat, edited.id).is_some()
+        {
+            wish = Wish::Errand(edited.clone());
+            value["message"] = value.as_object_mut().and_then(|all| all.remove("edited_message")).unwrap_or_default();
+        }
         let Some(message) = value.get_mut("message") else { return Ok(Some(update)) };
         // A password may begin with a slash.
         if matches!(wish, Wish::Errand(_) | Wish::Command(Command::Unknown)) && self.take_private(id, message) {
@@ -81,18 +80,13 @@ impl Daemon {
                 self.delete_private(here.chat, sent.id);
                 self.say(here, wording::REPEATED.to_owned());
             }
-            return repeated;
+            return repeated || self.hold_early(here, text, sent);
         };
         if ear.kind != Kind::Wait {
             self.delete_private(id.chat, sent.id);
         }
         match (heard, ear.card()) {
-            (Heard::Input(input), Some(card)) => {
-                if let Input::Code(code) = &input {
-                    self.hands.spent.push((id, code.0.clone(), now() + SPENT_MEMORY));
-                }
-                self.pass_on(id, card, input);
-            }
+            (Heard::Input(input), Some(card)) => self.pass_on(id, card, input),
             (Heard::Unclear, _) => self.say(id, wording::UNCLEAR.to_owned()),
             (Heard::WrongLength { wanted }, _) => self.say(id, wording::wrong_length(wanted)),
             (Heard::Late | Heard::Input(_), _) => {
@@ -104,11 +98,9 @@ impl Daemon {
         true
     }
 
-    /// The worker that typed them may be gone, while their page is not.
-    pub(super) fn tell_spent_codes(&self, id: ConversationId) {
-        for (_, code, _) in self.hands.spent.iter().filter(|(typed_in, ..)| *typed_in == id) {
-            self.children.tell(id, ToWorker::Hand(ToHand::Hide(Secret(code.clone()))));
-        }
+    pub(super) fn spend(&mut self, id: ConversationId, code: &str) {
+        self.hands.spent.push((id, code.to_owned(), now() + SPENT_MEMORY));
+        self.delete_early_copies(id.chat, code);
     }
 
     /// It is on record as a status message until Telegram has answered, so a restart finishes the job.

@@ -86,6 +86,7 @@ impl Daemon {
             Wish::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),
             Wish::Press(Some(Press::Entry(entry, verb)), tap) => self.on_entry_pressed(id, entry, &verb, tap),
             Wish::Press(Some(Press::Hand { card, words }), tap) => self.on_hand_pressed(id.chat, card, &words, tap),
+            Wish::Press(Some(Press::NotACode { message_id }), tap) => self.on_not_a_code(id.chat, message_id, tap),
             Wish::Press(Some(Press::DeleteNotes { first, last }), tap) => self.delete_notes(id, first, last, tap),
             Wish::Press(Some(Press::KeepNotes), tap) => self.keep_notes(id, tap),
             Wish::Press(Some(Press::Project(project)), tap) => self.on_project_pressed(id.home(), project, tap),

@@ -24,6 +24,7 @@ pub enum Press {
     List(ListPress),
     Entry(i64, String),
     Hand { card: i64, words: String },
+    NotACode { message_id: i64 },
     DeleteNotes { first: i64, last: i64 },
     KeepNotes,
 }
@@ -40,6 +41,7 @@ pub fn data(press: &Press) -> String {
         Press::Errand(Button::Correct(Correction { errand, first, last })) => format!("add:{errand}:{first}:{last}"),
         Press::Verbose(verbosity) => format!("verbose:{}", verbosity.number()),
         Press::Hand { card, words } => format!("hand:{card}:{words}"),
+        Press::NotACode { message_id } => format!("not-a-code:{message_id}"),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::Project(project) => format!("project:{}", project.unwrap_or(0)),
         Press::ConfirmOff { asked_at } => format!("off:{asked_at}"),
@@ -85,6 +87,7 @@ pub fn parse(data: &str) -> Option<Press> {
             let (card, words) = value.split_once(':')?;
             Press::Hand { card: card.parse().ok()?, words: words.to_owned() }
         }
+        "not-a-code" => Press::NotACode { message_id: value.parse().ok()? },
         "approval" => Press::Approval(approval::parse(value)?),
         "project" => Press::Project(Some(value.parse().ok()?).filter(|project| *project != 0)),
         "off" => Press::ConfirmOff { asked_at: value.parse().ok()? },

@@ -14,3 +14,12 @@ CREATE TABLE private_messages (
     message_id INTEGER NOT NULL,
     PRIMARY KEY (chat, message_id)
 ) STRICT, WITHOUT ROWID;
+
+-- The length and ten bits of checksum of each recent code, so that a page's echo of it is still masked after a restart.
+CREATE TABLE code_traces (
+    chat  INTEGER NOT NULL,
+    topic INTEGER NOT NULL,
+    site  TEXT    NOT NULL,
+    trace INTEGER NOT NULL,
+    until INTEGER NOT NULL
+) STRICT;

@@ -1,5 +1,6 @@
 //! What is kept about codes and hand-overs, which is never their text.
 
+use hometabs_proto::hand::Hidden;
 use rusqlite::{Connection, Result, params};
 
 use super::{Store, from_columns, topic_column, write::run};
@@ -19,7 +20,29 @@ pub fn save_ear(db: &Connection, id: ConversationId, ear: Option<&Ear>) -> Resul
     }
 }
 
+pub fn save_traces(db: &Connection, id: ConversationId, traces: &[(String, u16, Millis)]) -> Result<()> {
+    run(db, "DELETE FROM code_traces WHERE (chat, topic) = (?, ?)", [id.chat, topic_column(id)])?;
+    traces.iter().try_for_each(|(site, trace, until)| {
+        run(
+            db,
+            "INSERT INTO code_traces VALUES (?, ?, ?, ?, ?)",
+            params![id.chat, topic_column(id), site, trace, until],
+        )
+    })
+}
+
+pub fn prune_traces(db: &Connection, now: Millis) -> Result<()> {
+    run(db, "DELETE FROM code_traces WHERE until < ?", [now])
+}
+
 impl Store {
+    pub fn traces(&self) -> Result<Vec<(ConversationId, Hidden, Millis)>> {
+        self.all("SELECT chat, topic, site, trace, until FROM code_traces ORDER BY until", [], |row| {
+            let hidden = Hidden { site: row.get(2)?, text: None, trace: row.get(3)? };
+            Ok((from_columns(row.get(0)?, row.get(1)?), hidden, row.get(4)?))
+        })
+    }
+
     /// Closed, as a restart ends every errand. A hand-over's picture goes now, so later messages are not for its page.
     pub fn ears(&self, now: Millis) -> Result<Vec<(ConversationId, Ear)>> {
         self.all("SELECT chat, topic, user, is_code, until FROM ears", [], |row| {

@@ -24,6 +24,9 @@ pub const UNCLEAR: &str = "Several numbers in that could be the code, so I typed
 pub const LATE: &str = "That looked like a code or text for a page, but I am no longer waiting for one. I did not keep \
                         it or pass it on. If it was a request, send it again.";
 pub const REPEATED: &str = "I already have that code, and did not keep this copy.";
+pub const NOT_A_CODE: &str = "Passed on as a message.";
+/// The words of the button that types a code that came early.
+pub const USE_EARLY: &str = "early";
 
 /// Telegram's limit for a row.
 const ROW: usize = 8;
@@ -37,7 +40,14 @@ pub fn wrong_length(wanted: usize) -> String {
     format!("The page wants a code of {wanted} characters, so I did not type that one. Send it again.")
 }
 
-pub fn code(card: i64, site: &str, field: &str, facts: &[Field]) -> Text {
+pub fn early(message_id: i64) -> Text {
+    let words = "That looks like a one-time code, so the agent does not get it. If the page asks for one, I will offer \
+                 to type it.";
+    let button = ("Not a code: pass it on".to_owned(), buttons::data(&Press::NotACode { message_id }));
+    Text { keyboard: vec![vec![button]], ..words.to_owned().into() }
+}
+
+pub fn code(card: i64, site: &str, field: &str, facts: &[Field], has_early: bool) -> Text {
     let mut sheet = Sheet::default();
     sheet.site(site).ours("\n").bold("Send me the one-time code").ours(" for this site.");
     sheet.fields([("Field", field)].into_iter().filter(|_| !field.is_empty()));
@@ -46,7 +56,8 @@ pub fn code(card: i64, site: &str, field: &str, facts: &[Field]) -> Text {
         "\n\nThe whole SMS will do. I type it there and delete your message; the agent never sees it. I wait {} minutes.",
         CARD_LIFE / MINUTE
     ));
-    Text { keyboard: keyboard(card, vec![keys([("Cancel", "cancel")])]), ..sheet.text() }
+    let offered = has_early.then_some(("Use the code I sent", USE_EARLY)).into_iter().chain([("Cancel", "cancel")]);
+    Text { keyboard: keyboard(card, offered.map(|key| keys([key])).collect()), ..sheet.text() }
 }
 
 pub fn wait(card: i64, site: &str, reason: &str) -> Text {

@@ -5,6 +5,7 @@
 use hometabs_proto::{
     card::{Card, Field, Outcome, Performed},
     chrome::{FramePath, Guard, Notice, Op},
+    worker::Picture,
 };
 use serde::de::IgnoredAny;
 use url::Url;
@@ -55,6 +56,9 @@ pub struct Turn {
     pub frame: FramePath,
     /// It has leave to send, so an earlier step's dropping in the page must end.
     pub unmuzzles: bool,
+    /// The page shows what the user had typed, so a held form's card gets only `picture_ahead`.
+    pub echoes: bool,
+    pub picture_ahead: Option<Picture>,
 }
 
 #[derive(Clone)]
@@ -129,6 +133,7 @@ impl Session {
         for _ in 0..MAX_CARDS {
             let Some((permit, leave)) = self.ask_if_due(&case).await? else {
                 self.admit(case, None);
+                Box::pin(self.picture_ahead(false)).await;
                 return Ok(resolved);
             };
             let now = match self.resolve_again(&resolved).await {

@@ -18,6 +18,9 @@ const COVER: Rgb<u8> = Rgb([128, 128, 128]);
 impl Session {
     /// `blocked`: a held navigation lets no script blank the secret fields, so they are painted over.
     pub async fn marked_screenshot(&mut self, case: &Case, blocked: bool) -> Option<Picture> {
+        if blocked && self.turn.echoes {
+            return self.turn.picture_ahead.take().filter(|_| case.scene.is_some());
+        }
         let layout = case.scene.as_ref().map(|scene| &scene.layout).filter(|_| case.placed);
         let mut image = if blocked && layout?.width > 0.0 {
             let top = self.top().ok()?;

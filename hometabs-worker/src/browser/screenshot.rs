@@ -33,7 +33,7 @@ impl Session {
                     let inside = |&id| place.inside(Element { document: told.document.clone(), id });
                     waiting.extend(told.outcome.iter().map(inside));
                     if !own {
-                        self.cover(&place, &told.url, true).await?;
+                        self.cover(&place, true).await?;
                     }
                 }
                 Err(Failure::Browser(_)) if !place.frames.is_empty() => continue,

@@ -78,6 +78,7 @@ impl Session {
 
     async fn read_within(&mut self, place: Place, query: Query<'_>, spent: &mut Spent) -> Result<Tree, Failure> {
         let Query { scope, text, page } = query;
+        Box::pin(self.cover(&place, false)).await?;
         let told: Told<Reading> = self.ask(&place, Call::Read { scope, text, page }).await?;
         self.transfers.viewers.extend(told.outcome.shows_pdf.then(|| place.clone()));
         let blocks = &told.outcome.blocks;

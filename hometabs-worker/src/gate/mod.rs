@@ -6,6 +6,7 @@
 
 pub(crate) mod card;
 pub(crate) mod deed;
+mod echo;
 pub(crate) mod errand;
 mod hidden;
 pub(crate) mod meaning;
@@ -33,7 +34,7 @@ const APPROVALS_OFF: &str = "[Hometabs: approvals are off.]";
 pub struct Gate {
     user: Option<User>,
     errand: Arc<Mutex<Errand>>,
-    hidden: Arc<Mutex<hidden::Hidden>>,
+    hidden: Arc<Mutex<hidden::Typed>>,
     /// An approval that may yet cover a confirmation, with the outcome to report if none comes.
     open: Arc<Mutex<Option<(Permit, Outcome)>>>,
     readers: Arc<AtomicUsize>,

@@ -11,7 +11,7 @@ use super::words::{
 
 /// A registrable domain. A machine on the private network is a site for each of its ports.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Site(String);
+pub struct Site(pub(super) String);
 
 impl Site {
     pub fn of(url: &Url) -> Self {

@@ -5,7 +5,6 @@ use std::{convert::Infallible, pin::pin};
 use hometabs_proto::hand::{FromHand, Wish};
 
 use super::{Connection, Toolbox};
-use crate::gate::site::Site;
 
 impl Toolbox {
     /// Call it between errands.
@@ -33,7 +32,7 @@ impl Toolbox {
 
     /// The user gets the page when the tool call under way has ended, and the errand does not end before they are done.
     pub async fn beside_user<T>(&self, errand: impl Future<Output = T>) -> T {
-        std::iter::from_fn(|| self.user.desk.codes.take()).for_each(|code| self.gate.hide(Site::default(), &code));
+        self.inherit();
         let mut errand = Box::pin(errand);
         loop {
             let address = tokio::select! {
@@ -55,7 +54,12 @@ impl Toolbox {
         }
     }
 
+    fn inherit(&self) {
+        std::iter::from_fn(|| self.user.desk.hidden.take()).for_each(|hidden| self.gate.inherit(hidden));
+    }
+
     async fn grant(&self, wish: Wish) {
+        self.inherit();
         let news = match self.connection().await {
             Ok(Connection { browser, aside: Some(aside) }) => aside.watched(browser.grant(wish)).await,
             Ok(Connection { browser, .. }) => browser.grant(wish).await,

@@ -191,7 +191,7 @@ impl Toolbox {
             }
             Ok(Connection { browser, aside }) => {
                 self.steps.count();
-                let on_step = |what: String| self.steps.describe(&what);
+                let on_step = |what: String| self.steps.describe(&self.gate.conceal(&what));
                 let call = browser.call(&request.name, request.arguments.unwrap_or_default(), &on_step);
                 match aside {
                     Some(aside) => aside.watched(call).await,

@@ -11,7 +11,7 @@ use self::server::{Bank, CODE, PASSWORD, USER};
 use crate::agent::{
     APPROVE, Agent, BROWSE, Browser, CONFIRM_TOO, DENY, Said, assert_has, generously, steps, with_intent,
 };
-use crate::hand::{Board, assert_nowhere};
+use crate::hand::{Board, assert_nowhere, keep_chat};
 use crate::site::{FRAME, Site};
 
 const BILL: [[&str; 3]; 4] = [
@@ -128,6 +128,7 @@ async fn a_wary_bank_is_worked_from_the_phone(agent: &mut Agent) {
     assert_eq!(payments(&bank), 1);
     agent.finish().await;
     assert_nowhere(agent, CODE).await;
+    keep_chat(agent);
 }
 
 fn payments(bank: &Site) -> usize {

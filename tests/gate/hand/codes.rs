@@ -9,17 +9,90 @@ use hometabs_testkit::{Message, json};
 use tokio::sync::Notify;
 
 use super::assert_nowhere;
-use crate::agent::{APPROVE, Agent, Browser, assert_has};
-use crate::site::Site;
+use crate::agent::{APPROVE, Agent, Browser, DENY, assert_has};
+use crate::site::{Site, page};
 
 const CODE: &str = "730418";
+const EARLY: &str = "558209";
 const LATE: &str = "927364";
 
 pub async fn cases(agent: &mut Agent) {
-    let site = Site::of_pages().await;
+    let remembered = include_str!("../pages/refused.html").replace("localStorage.digits", &format!("'{CODE}'"));
+    let site = Site::start(Router::new().route("/remembered", get(Html(remembered))).fallback(page)).await;
     a_code_that_comes_across_a_restart_is_not_passed_on(agent, &site).await;
     a_code_does_not_follow_the_tab_to_another_site(agent, &site).await;
+    a_code_that_comes_early_waits_for_a_tap(agent).await;
     a_code_fills_its_boxes_and_is_seen_nowhere(agent, &site).await;
+    // Chrome's tabs and storage outlive their worker, and those of Aside's stand-in do not.
+    if agent.browser == Browser::Chrome {
+        an_echo_stays_covered_for_later_workers(agent, &site).await;
+    }
+}
+
+/// The pages draw their echoes in one place.
+#[track_caller]
+fn assert_last_picture_has_no_echo(agent: &Agent) {
+    let shown = agent.ana.messages().into_iter().rev().find_map(|message| message.attachment).expect("a picture");
+    let picture = image::load_from_memory(&shown.bytes).expect("a JPEG").into_luma8();
+    let is_inked = |y| (100..300).any(|x| picture[(x, y)][0] < 70);
+    assert!(!(300..450).any(is_inked), "an echo of the code can be read");
+}
+
+async fn hears_a_picture(agent: &Agent, after: &Message) {
+    agent.ana.sees("a picture", |message| message.id > after.id && message.attachment.is_some()).await;
+}
+
+async fn a_code_that_comes_early_waits_for_a_tap(agent: &mut Agent) {
+    let site = Site::of_pages().await;
+    agent.begin_at(&site.url("boxes?form")).await;
+    agent.ana.says("2031");
+    let held = agent.ana.hears("looks like a one-time code").await;
+    agent.ana.taps_on(&held, "Not a code");
+    agent.ana.hears("Queued").await;
+    let sms = agent.ana.compose("Your code is 558200");
+    agent.ana.sends(sms.clone());
+    agent.ana.hears("looks like a one-time code").await;
+    agent.ana.edits(&sms, &format!("Your code is {EARLY}"));
+    let held = agent.ana.hears("looks like a one-time code").await;
+    // Nobody asks for this one.
+    agent.ana.says("64-29-03-11");
+    agent.ana.hears("looks like a one-time code").await;
+
+    let request = ask(agent).await;
+    agent.ana.taps_on(&request, "Use the code I sent");
+    let said = agent.result(|_| APPROVE).await.ok();
+    site.received(&[""]).await;
+    if !said.cards.is_empty() {
+        assert_last_picture_has_no_echo(agent);
+    }
+    assert_ne!(agent.ana.taps_on(&held, "Not a code").answered().await, "");
+    agent.open(&site.url("refused")).await.has("••••");
+    agent.finish().await;
+    agent.home.model.is_asked("2031").await.answers("A good year.");
+    agent.ana.hears("A good year.").await;
+    assert_nowhere(agent, EARLY).await;
+    assert!(!agent.home.model.requests().iter().any(|request| request.mentions("64-29-03-11")));
+}
+
+async fn an_echo_stays_covered_for_later_workers(agent: &mut Agent, site: &Site) {
+    agent.ana.says("/new");
+    agent.ana.hears("New conversation").await;
+    agent.ana.says("/screenshot");
+    hears_a_picture(agent, &agent.ana.hears("Now at").await).await;
+    assert_last_picture_has_no_echo(agent);
+    agent.begin("What does the page say?").await;
+    let view = agent.freely("look", json!({})).await.has("?last=••••").has("\nTook ••••").text;
+    assert_eq!(view.matches("(hidden)").count(), 6);
+
+    // Chrome writes its storage when it likes, so the site's memory of the code is its server's here.
+    agent.finish().await;
+    agent.home.restart().await;
+    let view = agent.begin_at(&site.url("remembered")).await.has("••••").text;
+    assert_eq!(view.matches("(hidden)").count(), 6, "{view}");
+    agent.act(&[["click", "Onward", ""]], DENY).await.card();
+    assert_last_picture_has_no_echo(agent);
+    agent.finish().await;
+    assert_nowhere(agent, CODE).await;
 }
 
 async fn ask(agent: &mut Agent) -> Message {
@@ -69,7 +142,7 @@ async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Si
     agent.begin_at(&site.url("boxes")).await;
     // The SMS is quicker than the agent.
     agent.ana.says(CODE);
-    agent.ana.hears("Queued").await;
+    agent.ana.hears("looks like a one-time code").await;
     let request = ask(agent).await;
     assert!(request.text.starts_with("127.0.0.1:"), "{request}");
     agent.ana.says("Also, is 2026 a leap year?");
@@ -88,10 +161,8 @@ async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Si
     assert!(!view.lines().any(|line| line.len() == 1 || line == "••••"), "the digits are listed:\n{view}");
     agent.freely("screenshot", json!({})).await;
     agent.finish().await;
-    let shown = agent.ana.hears_one("the screenshot", |message| message.attachment.is_some()).await;
-    let picture = image::load_from_memory(&shown.attachment.expect("a picture").bytes).expect("a JPEG").into_luma8();
-    let is_inked = |y| (100..300).any(|x| picture[(x, y)][0] < 70);
-    assert!(!(300..450).any(is_inked), "an echo of the code can be read");
+    hears_a_picture(agent, said.cards.last().unwrap_or(&request)).await;
+    assert_last_picture_has_no_echo(agent);
 
     agent.home.model.is_asked("a leap year").await.answers("It is not.");
     agent.ana.hears("It is not.").await;
@@ -104,13 +175,4 @@ async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Si
     asked.answers("It did.");
     agent.ana.hears("It did.").await;
     assert_nowhere(agent, "730-418").await;
-
-    // Chrome's tabs outlive their worker, and Aside's do not.
-    if agent.browser == Browser::Chrome {
-        agent.ana.says("/new");
-        agent.ana.hears("New conversation").await;
-        agent.begin("What does the page say?").await;
-        let view = agent.freely("look", json!({})).await.has("?last=••••").has("\nTook ••••").text;
-        assert_eq!(view.matches("(hidden)").count(), 6);
-    }
 }

@@ -74,6 +74,24 @@ impl Board {
     }
 }
 
+/// For a person to look at, in target/tmp: each message as HTML, with its picture and buttons, at a phone's width.
+pub fn keep_chat(agent: &Agent) {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let mut page = "<meta charset=utf-8><body style='columns:320px;font:16px sans-serif;background:#cdd'>".to_owned();
+    for message in agent.ana.versions().iter().filter(|message| message.edits == 0) {
+        page +=
+            "<p style='background:white;padding:8px;white-space:pre-wrap;overflow-wrap:anywhere;break-inside:avoid'>";
+        if let Some(picture) = message.attachment.as_ref().filter(|file| file.is_photo) {
+            let name = format!("chat-{:?}-{}.jpg", agent.browser, message.id);
+            std::fs::write(folder.join(&name), &picture.bytes).expect("a writable folder");
+            page += &format!("<img src={name} width=100%>");
+        }
+        page += &format!("{}\n", message.html.as_ref().unwrap_or(&message.text));
+        page.extend(message.buttons.iter().map(|button| format!("<button>{}</button> ", button.label)));
+    }
+    std::fs::write(folder.join(format!("chat-{:?}.html", agent.browser)), page).expect("a writable folder");
+}
+
 /// Chrome's own profile is the browser's business, and is left out.
 pub async fn assert_nowhere(agent: &Agent, secret: &str) {
     let has = |message: &Message| message.text.contains(secret);

@@ -1,11 +1,13 @@
 //! The user's own hand on the page: one-time codes, the hand-over, and pictures on request.
 //!
 //! In a hand-over, `table` takes each reply, `moves` reads it, `input` performs it, and `board` answers with a picture
-//! that `grid` lays out and `drawing` marks. `secret` types what the model must not see.
+//! that `grid` lays out and `drawing` marks. `secret` types what the model must not see, and `echoes` covers it where
+//! the site shows it again.
 
 mod board;
 mod code;
 mod drawing;
+mod echoes;
 mod glance;
 mod grid;
 mod input;

@@ -8,7 +8,7 @@ use crate::{
         failure::Failure,
         fill::keys_for,
         page::{Call, Element, Purpose},
-        refs::{Place, Target},
+        refs::Target,
         session::Session,
         target::Resolved,
     },
@@ -39,34 +39,21 @@ impl Session {
         text: &str,
         code: bool,
     ) -> Result<(), Failure> {
-        let first = field.clone();
         let parts = if boxes.is_empty() { vec![(field, usize::MAX)] } else { boxes };
         for (target, _) in &parts {
             self.ask_of::<IgnoredAny>(target, Call::Hide { code }).await?;
         }
-        let (mut signs, mut url) = (text.chars().peekable(), String::new());
+        let mut signs = text.chars().peekable();
         for (index, (target, size)) in parts.into_iter().enumerate() {
             let mut field = self.aim(target, Purpose::Type, None).await?;
             if index == 0 {
-                url = field.scene.url.clone();
-                self.gate.hide(Site::of(&address_of(&field)?), text);
+                self.gate.hide(Site::of(&address_of(&field)?), text, code);
                 // The gate is not shown the text, which could get onto a card from there.
                 field = self.clear_input("Type your code into", Gesture::Type(""), field).await?;
+                self.picture_ahead(true).await;
             }
             let part: String = signs.by_ref().take(size).collect();
             self.send(&field.target, keys_for(&field, &part)?, signs.peek().is_none(), None).await?;
-        }
-        // The page may have gone on to another site, which must not be told the text.
-        if self.ask_of::<IgnoredAny>(&first, Call::Hide { code }).await.is_ok() {
-            let _ = self.cover(&first.place, &url, false).await;
-        }
-        Ok(())
-    }
-
-    /// Has the document at `url` find its echoes of what was typed on its site. With `blank`, for a screenshot.
-    pub async fn cover(&mut self, place: &Place, url: &str, blank: bool) -> Result<(), Failure> {
-        for text in Url::parse(url).map(|url| self.gate.hidden_on(&Site::of(&url))).unwrap_or_default() {
-            self.ask::<IgnoredAny>(place, Call::Cover { text: &text, blank }).await?;
         }
         Ok(())
     }

@@ -14,6 +14,7 @@ const documentCalls = {
   scroll: (request) => scrollPage(undefined, request),
   mask: maskSecrets,
   cover,
+  allWords,
   inSight,
   window: () => ({ x: innerWidth, y: innerHeight }),
 };

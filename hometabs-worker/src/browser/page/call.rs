@@ -53,6 +53,7 @@ pub enum Call<'a> {
     Hide {
         code: bool,
     },
+    AllWords,
     Boxes,
     InSight,
     Window,

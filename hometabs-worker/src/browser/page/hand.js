@@ -2,6 +2,7 @@
 
 const MAX_IN_SIGHT = 200;
 const MAX_BOX_WIDTH = 90;
+const MAX_WORDS_CHARS = 1_000_000;
 
 /** Fields that the user has typed in. They see the value, and the model does not. @type {WeakSet<Element>} */
 const byHand = new WeakSet();
@@ -42,8 +43,31 @@ function boxes(field) {
 }
 
 /**
- * Finds where the document shows a text that the user had typed. With `blank`, for the screenshot being taken.
- * @param {{text: string, blank: boolean}} request
+ * The body, and each shadow root in it, whose text is no part of the body's.
+ * @param {Element | ShadowRoot | null} root
+ * @returns {(Element | ShadowRoot)[]}
+ */
+function rootsIn(root) {
+  return root ? [root, ...[...root.querySelectorAll("*")].flatMap((element) => rootsIn(shadowOf(element) ?? null))] : [];
+}
+
+/** @param {(Element | ShadowRoot)[]} roots */
+function filledIn(roots) {
+  return roots.flatMap((root) => [...root.querySelectorAll("input, textarea")]).filter(isField).filter((field) => field.value && field.type !== "hidden");
+}
+
+/** All in which the document could show a code. */
+function allWords() {
+  const roots = rootsIn(document.body);
+  const parts = roots.flatMap((root) => (root instanceof ShadowRoot ? [...root.childNodes] : [root]));
+  const texts = parts.map((part) => (part instanceof HTMLElement ? part.innerText : part.textContent));
+  const values = filledIn(roots).map((field) => field.value);
+  return [location.href, document.title, values.join(" "), ...texts].join("; ").replace(/\s+/g, " ").slice(0, MAX_WORDS_CHARS);
+}
+
+/**
+ * Finds where the document shows a text that the user had typed, and says whether it does.
+ * @param {{text: string, blank: boolean}} request With `blank`, for the screenshot being taken.
  */
 function cover({ text, blank }) {
   /** @param {string | null} words */
@@ -51,16 +75,24 @@ function cover({ text, blank }) {
   const secret = bare(text);
   /** @param {Node} node */
   const shows = (node) => bare(node.textContent).includes(secret);
-  /** @type {(element: Element) => Element[]} */
-  const innermost = (element) => {
-    const inside = [...element.childNodes].filter(shows);
+  /** @type {(part: Element | ShadowRoot) => Element[]} */
+  const innermost = (part) => {
+    const inside = [...part.childNodes].filter(shows);
     const deeper = inside.flatMap((node) => (node instanceof Element ? innermost(node) : []));
-    return inside.length === 0 || inside.some((node) => node instanceof Text) ? [element, ...deeper] : deeper;
+    const itself = part instanceof ShadowRoot ? part.host : part;
+    return inside.length === 0 || inside.some((node) => node instanceof Text) ? [itself, ...deeper] : deeper;
   };
-  const echoes = document.body && shows(document.body) ? innermost(document.body) : [];
+  const roots = rootsIn(document.body);
+  const echoes = roots.filter(shows).flatMap(innermost);
   for (const echo of echoes) if (echo.childElementCount > 1 && bare(echo.textContent).length <= secret.length + 2) veiled.add(echo);
-  const copies = knownFields().filter((field) => isField(field) && bare(field.value).includes(secret));
-  if (blank) [...echoes, ...copies].forEach(blankOut);
+  // A page that refuses a code may bring it back in new boxes.
+  const fields = filledIn(roots);
+  const rows = fields.map(({ value }, index) => fields.slice(index, index + Math.ceil(secret.length / value.length)));
+  const refilled = rows.filter((row) => row.length > 1 && bare(row.map((box) => box.value).join("")) === secret).flat();
+  for (const box of refilled) secretFields.add(box);
+  const found = [...echoes, ...refilled, ...fields.filter((field) => bare(field.value).includes(secret))];
+  if (blank) found.forEach(blankOut);
+  return found.length > 0;
 }
 
 /** The controls that a person can see and reach now, and where each frame's content begins. */
