@@ -10,9 +10,13 @@ const CODE: &str = "code otp passcode pin tan mtan smstan 2fa password passwort 
                     sign código codigo codice kod kode koodi код пароль رمز کد קוד";
 /// Also the end of a longer word, or somewhere in a script without spaces.
 const CODE_PARTS: &str = "code 验证码 驗證碼 校验码 コード 認証番号 ワンタイム 인증번호";
+/// Words of an SMS that never says "code". People use them too, so they vouch only for a usual one.
+const HINTS: &str = "approve authenticate authentication authorise authorize confirm security secure share expires \
+                     clave senha mobiletan şifre şifreniz kodunuz hasło koden engångskod";
 const OTHER_CODE: &str = "zip post postal postcode sort promo discount coupon voucher area country swift tracking door";
 /// What names the number after it as something else.
-const LABELS: &str = "order invoice ref reference account card ending in call on phone no number id pay of bill";
+const LABELS: &str =
+    "order invoice ref reference account card ending in call on phone no number id pay of bill amount total booking";
 const BEFORE: &str = "is use enter ist lautet est es è é";
 const AFTER: &str = "is ist est es è é";
 const FILLERS: &str = "it s its is here you go the my ok okay sorry try that this new one got thanks";
@@ -101,6 +105,8 @@ fn in_prose(text: &str) -> Option<Found> {
             && !is_in(OTHER_CODE, at(index.checked_sub(1)))
     };
     let speaks_of_code = (0..words.len()).any(names_code);
+    let has_only_a_sender = words.len() == 2 && text.trim_start().starts_with(&format!("{}:", words[0]));
+    let hints = has_only_a_sender || lower.iter().any(|word| is_in(HINTS, word));
     let candidates = words.iter().enumerate().filter_map(|(index, word)| {
         let before = index.checked_sub(1);
         let named = before.is_some_and(names_code);
@@ -110,7 +116,7 @@ fn in_prose(text: &str) -> Option<Found> {
         let usual = is_usual(&code) && !is_in(LABELS, at(before));
         let alone = lower.iter().enumerate().all(|(other, word)| other == index || is_in(FILLERS, word));
         let rank = (introduced, usual);
-        (alone || (speaks_of_code && (introduced || usual || index == 0))).then_some((rank, code))
+        (alone || (hints && usual) || (speaks_of_code && (introduced || usual || index == 0))).then_some((rank, code))
     });
     let candidates: Vec<_> = candidates.collect();
     let (best, code) = candidates.iter().max()?;
@@ -173,6 +179,10 @@ mod tests {
             "Code: 481 516",
             "G-481516",
             "G-481516 is your Google verification code.",
+            "Harbour: 481516",
+            "Enter 481516 to approve your payment of £84.20",
+            "Your security number is 481516",
+            "Tu clave de firma es 481516",
             "Use 481516 to sign in to Harbour Bank",
             "Harbour Bank: 481-516 is your code. It expires in 10 minutes. Not you? Call 0800 123 4567.",
             "Your one-time passcode for £1500.00 to card ending 4242 on 02/01/2027 at 14:05 is 481516. Ref 99887766",
@@ -214,6 +224,9 @@ mod tests {
             "2027-01-02",
             "+44 7700 900123",
             "check order 481516",
+            "Order: 481516",
+            "confirm booking 481516",
+            "confirm that it is 2026",
             "No code yet, pay invoice 471100 instead",
             "the code has not come, try 0171 2345678",
             "my zip code is 90210",

@@ -89,7 +89,10 @@ impl Conversation {
         let is_recent = |request: &Request| matches!(request.stage, Stage::CutOff { card } if now < card + CARD_LIFE);
         match &self.errand {
             Some(errand) => is_own(&errand.request) && (usual || self.snapshot().step.is_some()),
-            None => usual && self.queue.last_cut_off().is_some_and(|request| is_own(request) && is_recent(request)),
+            None => {
+                let cut_off = self.queue.last_cut_off().filter(|request| is_recent(request));
+                usual && self.waiting(now).into_iter().chain(cut_off).any(is_own)
+            }
         }
     }
 

@@ -82,6 +82,11 @@ impl Daemon {
             }
             return repeated || self.hold_early(here, text, sent);
         };
+        // Too late for the last try, it may be early for this one.
+        let tries_again = heard == Heard::Late && self.scheduler.errand(id).is_some();
+        if tries_again && matches!(ear.kind, Kind::Code { .. }) && self.hold_early(here, text, sent.clone()) {
+            return true;
+        }
         if ear.kind != Kind::Wait {
             self.delete_private(id.chat, sent.id);
         }

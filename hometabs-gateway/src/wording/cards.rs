@@ -76,7 +76,11 @@ impl Sheet {
                 self.clipped = true;
                 break;
             }
-            self.ours("\n• ").foreign(name, NAME_CHARS).ours(": ").foreign(value, VALUE_CHARS);
+            self.ours("\n• ");
+            if !name.trim().is_empty() {
+                self.foreign(name, NAME_CHARS).ours(": ");
+            }
+            self.foreign(value, VALUE_CHARS);
         }
         self
     }
@@ -153,7 +157,7 @@ pub fn approval(card: i64, action: &Card, earlier: Option<&Receipt>, now: Millis
                 " also lets the agent confirm this payment unasked, if the next page shows the same details.",
             ),
         };
-        sheet.ours("\n\n").tagged("i", &format!("{label}{gives_up}"));
+        sheet.ours("\n\n").tagged("i", &format!("“{label}”{gives_up}"));
         rows.push(vec![(label, button(Pick::Grant))]);
     }
     (Text { keyboard: keyboard(rows), ..sheet.text() }, file)

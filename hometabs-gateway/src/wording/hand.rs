@@ -50,7 +50,9 @@ pub fn early(message_id: i64) -> Text {
 pub fn code(card: i64, site: &str, field: &str, facts: &[Field], has_early: bool) -> Text {
     let mut sheet = Sheet::default();
     sheet.site(site).ours("\n").bold("Send me the one-time code").ours(" for this site.");
-    sheet.fields([("Field", field)].into_iter().filter(|_| !field.is_empty()));
+    if !field.is_empty() {
+        sheet.ours(" It goes into ").foreign(field, 100).ours(".");
+    }
     sheet.fields(facts.iter().map(|fact| (&*fact.name, &*fact.value)));
     sheet.ours(&format!(
         "\n\nThe whole SMS will do. I type it there and delete your message; the agent never sees it. I wait {} minutes.",

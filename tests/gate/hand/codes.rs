@@ -23,7 +23,7 @@ pub async fn cases(agent: &mut Agent) {
     a_code_does_not_follow_the_tab_to_another_site(agent, &site).await;
     a_code_that_comes_early_waits_for_a_tap(agent).await;
     a_code_fills_its_boxes_and_is_seen_nowhere(agent, &site).await;
-    // Chrome's tabs and storage outlive their worker, and those of Aside's stand-in do not.
+    // Chrome's tabs outlive their worker, and Aside's do not.
     if agent.browser == Browser::Chrome {
         an_echo_stays_covered_for_later_workers(agent, &site).await;
     }
@@ -84,15 +84,14 @@ async fn an_echo_stays_covered_for_later_workers(agent: &mut Agent, site: &Site)
     let view = agent.freely("look", json!({})).await.has("?last=••••").has("\nTook ••••").text;
     assert_eq!(view.matches("(hidden)").count(), 6);
 
-    // Chrome writes its storage when it likes, so the site's memory of the code is its server's here.
+    // The tabs go with the gateway, but this site's server remembers the code.
     agent.finish().await;
     agent.home.restart().await;
     let view = agent.begin_at(&site.url("remembered")).await.has("••••").text;
     assert_eq!(view.matches("(hidden)").count(), 6, "{view}");
-    agent.act(&[["click", "Onward", ""]], DENY).await.card();
+    assert_has(&agent.act(&[["click", "More", ""]], DENY).await.card().text, &["POST /remembered"]);
     assert_last_picture_has_no_echo(agent);
-    agent.finish().await;
-    assert_nowhere(agent, CODE).await;
+    assert!(!agent.home.model.requests().iter().any(|request| request.mentions(CODE)));
 }
 
 async fn ask(agent: &mut Agent) -> Message {

@@ -77,7 +77,7 @@ impl Board {
 /// For a person to look at, in target/tmp: each message as HTML, with its picture and buttons, at a phone's width.
 pub fn keep_chat(agent: &Agent) {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let mut page = "<meta charset=utf-8><body style='columns:320px;font:16px sans-serif;background:#cdd'>".to_owned();
+    let mut page = "<meta charset=utf-8><body style='columns:320px;column-fill:auto;height:900px;font:16px sans-serif;background:#cdd'>".to_owned();
     for message in agent.ana.versions().iter().filter(|message| message.edits == 0) {
         page +=
             "<p style='background:white;padding:8px;white-space:pre-wrap;overflow-wrap:anywhere;break-inside:avoid'>";

@@ -59,8 +59,9 @@ function filledIn(roots) {
 /** All in which the document could show a code. */
 function allWords() {
   const roots = rootsIn(document.body);
-  const parts = roots.flatMap((root) => (root instanceof ShadowRoot ? [...root.childNodes] : [root]));
-  const texts = parts.map((part) => (part instanceof HTMLElement ? part.innerText : part.textContent));
+  /** @type {(node: Node) => string[]} */
+  const textsIn = (node) => (node instanceof Text ? [node.data] : /^(script|style)$/i.test(node.nodeName) ? [] : [...node.childNodes].flatMap(textsIn));
+  const texts = roots.map((root) => textsIn(root).join(" "));
   const values = filledIn(roots).map((field) => field.value);
   return [location.href, document.title, values.join(" "), ...texts].join("; ").replace(/\s+/g, " ").slice(0, MAX_WORDS_CHARS);
 }
