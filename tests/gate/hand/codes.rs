@@ -19,9 +19,12 @@ const LATE: &str = "927364";
 pub async fn cases(agent: &mut Agent) {
     let remembered = include_str!("../pages/refused.html").replace("localStorage.digits", &format!("'{CODE}'"));
     let site = Site::start(Router::new().route("/remembered", get(Html(remembered))).fallback(page)).await;
-    a_code_that_comes_across_a_restart_is_not_passed_on(agent, &site).await;
+    // When a code comes is the gateway's matter, the same on both browsers.
+    if agent.browser == Browser::Chrome {
+        a_code_that_comes_across_a_restart_is_not_passed_on(agent, &site).await;
+        a_code_that_comes_early_waits_for_a_tap(agent).await;
+    }
     a_code_does_not_follow_the_tab_to_another_site(agent, &site).await;
-    a_code_that_comes_early_waits_for_a_tap(agent).await;
     a_code_fills_its_boxes_and_is_seen_nowhere(agent, &site).await;
     // Chrome's tabs outlive their worker, and Aside's do not.
     if agent.browser == Browser::Chrome {
@@ -60,12 +63,10 @@ async fn a_code_that_comes_early_waits_for_a_tap(agent: &mut Agent) {
 
     let request = ask(agent).await;
     agent.ana.taps_on(&request, "Use the code I sent");
-    let said = agent.result(|_| APPROVE).await.ok();
+    agent.result(|_| APPROVE).await.ok().card();
     site.received(&[""]).await;
-    if !said.cards.is_empty() {
-        assert_last_picture_has_no_echo(agent);
-    }
-    assert_ne!(agent.ana.taps_on(&held, "Not a code").answered().await, "");
+    assert_last_picture_has_no_echo(agent);
+    assert_ne!(agent.ana.taps_on(&held, "Not a code").answered().await, "", "a code that is typed can be passed on");
     agent.open(&site.url("refused")).await.has("••••");
     agent.finish().await;
     agent.home.model.is_asked("2031").await.answers("A good year.");
