@@ -73,11 +73,11 @@ pub(super) fn wish_in(request: &Request) -> Option<Wish> {
 
 impl Scheduler {
     /// Whether an errand of this person's may be about to ask for a code. What is not `usual` for one counts only
-    /// once the errand has taken a step. The answer to a question never does, as it may well be a number.
+    /// once the errand has taken a step. The answer to a question never does, nor the rest of a long paste.
     pub fn may_ask_for_code(&self, home: ConversationId, user: i64, usual: bool, now: Millis) -> bool {
         let here = || self.conversations.iter().filter(|(id, _)| id.home() == home);
         let asks = |chat: &Conversation| chat.question().is_some_and(|(_, asker)| asker == user);
-        !here().any(|(_, chat)| asks(chat))
+        !here().any(|(_, chat)| asks(chat) || chat.queue.open_until(now).is_some())
             && here().any(|(id, chat)| id.project.is_none() && chat.may_ask_for_code(user, usual, now))
     }
 }

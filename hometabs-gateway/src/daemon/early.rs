@@ -66,9 +66,9 @@ impl Daemon {
             self.hands.early.push(early);
             return self.settle(chat, tap, Outcome::NotYours);
         }
-        let id = self.current(self.scheduler.addressee(early.home, tap.user));
+        let message = Message { sent_at: now(), ..early.message };
         let after = AfterTap::Replace(wording::NOT_A_CODE.to_owned());
         self.round.acts.push(Act::Settle { chat, tap, toast: "", after });
-        self.handle(id, Event::Message(Message { sent_at: now(), ..early.message }));
+        self.handle(self.scheduler.addressee(self.current(early.home), &message), Event::Message(message));
     }
 }
