@@ -61,6 +61,7 @@ async fn at_a_cap_the_errand_stops_and_a_tap_lets_it_go_on() {
     home.restart().await;
     let before = home.model.request_count();
     let card = answers(&ana, "When is bin day?", &["cap of $1.25", "has not been started"]).await;
+    home.restart().await;
     assert_eq!(home.model.request_count(), before);
     ana.taps_on(&card, "Run");
     let asked = home.model.is_asked("bin day").await;

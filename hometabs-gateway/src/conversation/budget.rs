@@ -2,7 +2,7 @@
 
 use hometabs_proto::worker::Failure;
 
-use super::{Effect, Millis, Mishap, chat::Conversation};
+use super::{ConversationId, Effect, Millis, Mishap, Scheduler, chat::Conversation};
 
 /// A cent, in the millionths of a dollar in which costs are counted.
 pub const CENT: i64 = 10_000;
@@ -24,6 +24,12 @@ impl Budget {
 
 fn reached(cap: Option<u32>, spent: i64, daily: bool) -> Option<Failure> {
     cap.filter(|cents| spent >= i64::from(*cents) * CENT).map(|cents| Failure::Cap { daily, cents })
+}
+
+impl Scheduler {
+    pub fn is_past_cap(&self, id: ConversationId, request: i64) -> bool {
+        self.conversations.get(&id).is_some_and(|conversation| conversation.past_cap.contains(&request))
+    }
 }
 
 impl Conversation {

@@ -118,7 +118,9 @@ impl Daemon {
             match effect {
                 Effect::SaveRequest(request) => {
                     self.record_waiting(id, &request);
+                    let saved = request.id;
                     self.round.writes.push(Write::Request(id, request));
+                    self.mark_past_cap(id, saved);
                 }
                 Effect::ForgetRequest { id: request } => self.round.writes.push(Write::ForgetRequest(id, request)),
                 Effect::SaveThread(thread) => self.round.writes.push(Write::Thread(id, thread)),

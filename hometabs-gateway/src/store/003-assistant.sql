@@ -53,6 +53,15 @@ CREATE TABLE spending (
     cost   INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- Requests whose card has named the day's cap, so that its button may pass that cap.
+CREATE TABLE past_cap (
+    chat    INTEGER NOT NULL,
+    topic   INTEGER NOT NULL,
+    request INTEGER NOT NULL,
+    PRIMARY KEY (chat, topic, request),
+    FOREIGN KEY (chat, topic, request) REFERENCES requests ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE personas (
     chat INTEGER PRIMARY KEY,
     name TEXT NOT NULL

@@ -3,7 +3,7 @@
 use hometabs_proto::worker::Spent;
 use rusqlite::{Connection, Result, Row, params};
 
-use super::{Store, index, topic_column, write::run};
+use super::{Store, from_columns, index, topic_column, write::run};
 use crate::{
     conversation::{ConversationId, Millis, Request, Stage},
     search,
@@ -19,6 +19,7 @@ pub enum Change {
     Amended { id: ConversationId, request: i64, added: String },
     DeleteAsked(ConversationId, i64),
     Spent { day: String, spent: Spent },
+    PastCap(ConversationId, i64),
     Persona { chat: i64, name: String },
 }
 
@@ -94,6 +95,10 @@ impl Store {
         })
     }
 
+    pub fn past_cap(&self) -> Result<Vec<(ConversationId, i64)>> {
+        self.all("SELECT * FROM past_cap", [], |row| Ok((from_columns(row.get(0)?, row.get(1)?), row.get(2)?)))
+    }
+
     pub fn persona(&self, chat: i64) -> Result<Option<String>> {
         Ok(self.all("SELECT name FROM personas WHERE chat = ?", [chat], |row| row.get(0))?.pop())
     }
@@ -143,6 +148,9 @@ pub fn apply(db: &Connection, change: &Change) -> Result<()> {
              SET (input, cached, output, cost) = (input + ?2, cached + ?3, output + ?4, cost + ?5)",
             params![day, spent.input, spent.cached, spent.output, spent.cost],
         ),
+        Change::PastCap(id, request) => {
+            run(db, "REPLACE INTO past_cap VALUES (?, ?, ?)", [id.chat, topic_column(*id), *request])
+        }
         Change::Persona { chat, name } => run(db, "REPLACE INTO personas VALUES (?, ?)", params![chat, name]),
     }
 }

@@ -11,8 +11,8 @@ use super::wire::{self, Line};
 /// In the order of [`Spent`]'s fields.
 pub type Figures = [u64; 4];
 const COST: usize = 3;
-/// In millionths of a dollar for a token of each kind. No model costs more.
-const DEAREST: Figures = [30, 3, 150, 0];
+/// In millionths of a dollar for a token of each kind. Several times the usual prices, so that a cap comes early.
+const HIGH_PRICES: Figures = [30, 3, 150, 0];
 
 #[derive(Debug, Default)]
 pub struct Meter {
@@ -71,7 +71,7 @@ impl Meter {
             _ => {}
         }
         if let Some(turn) = self.turn.as_mut().filter(|_| asks && self.source == Source::Tokens) {
-            let costs = turn.iter().zip(DEAREST).map(|(tokens, price)| tokens.saturating_mul(price));
+            let costs = turn.iter().zip(HIGH_PRICES).map(|(tokens, price)| tokens.saturating_mul(price));
             (turn[COST], self.due) = (costs.fold(0, u64::saturating_add), true);
         }
         (asks && self.source != Source::Tokens).then(|| wire::cost(self.source == Source::Figures))

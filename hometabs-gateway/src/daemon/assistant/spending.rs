@@ -29,7 +29,17 @@ impl Daemon {
         };
         self.scheduler.budget.errand = stored(Preference::ErrandCap, ERRAND_CENTS)?;
         self.scheduler.budget.day = stored(Preference::DayCap, DAY_CENTS)?;
+        for (id, request) in self.store.past_cap()? {
+            self.scheduler.conversation(id, now()).past_cap.insert(request);
+        }
         Ok(())
+    }
+
+    /// Call it after each write of a request, which drops the mark.
+    pub fn mark_past_cap(&mut self, id: ConversationId, request: i64) {
+        if self.scheduler.is_past_cap(id, request) {
+            self.change(Change::PastCap(id, request));
+        }
     }
 
     /// Brings the budget up to the present day, and gives that day. No timer is needed: each round calls it.
