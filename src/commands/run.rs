@@ -24,6 +24,10 @@ impl Run {
             }
             println!("Starting it here. Ctrl-C stops it.\n");
         }
+        let sources = Sources::load().ok().filter(|sources| Settings::read(sources).is_ok());
+        if let Some(Err(error)) = sources.map(|sources| sources.remember()) {
+            eprintln!("hometabs: {error:#}, so other commands find these settings only from this folder");
+        }
         bail!(Command::new(programs::gateway()?).exec())
     }
 }

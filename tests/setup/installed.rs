@@ -28,7 +28,8 @@ async fn an_installed_folder_runs_an_errand() {
     home.spawn_instead(hometabs(&["run"]));
     home.log.shows("polling Telegram").await;
 
-    let asking = hometabs(&["ask", "When is bin day?"]).spawn().unwrap();
+    home.write("shop/.env", "KEY=\"another program's,\non two lines\"");
+    let asking = hometabs(&["ask", "When is bin day?"]).current_dir(home.path("shop")).spawn().unwrap();
     let asked = home.model.is_asked("When is bin day?").await;
     assert!(asked.mentions("hometabs:sign-in") && asked.tool("open").is_some());
     asked.answers("Tuesday.");

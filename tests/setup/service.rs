@@ -127,9 +127,8 @@ async fn the_user_unit_is_valid_and_is_not_installed_where_it_would_fail() {
     assert!(!file.exists());
 
     home.write("bin/pid", home.gateway().pid.to_string());
-    for action in ["install", "restart"] {
-        exits(service(&home, "systemd", action).await, 0, "The gateway is running");
-    }
+    exits(service(&home, "systemd", "install").await, 0, "The gateway is running");
+    exits(service(home.work_in("/"), "systemd", "restart").await, 0, "The gateway is running");
     let unit = fs::read_to_string(&file).unwrap();
     assert_no_secret(&unit);
     assert!(unit.contains(r#"100%%d $$HOME @PATH@ \"q\" \\n/.local/state/hometabs/hometabs.log""#), "{unit}");

@@ -30,6 +30,11 @@ pub fn parse(text: &str) -> Result<Vec<(String, String)>, usize> {
     pairs.filter_map(Result::transpose).collect()
 }
 
+/// Also of lines whose value is broken.
+pub fn names(text: &str) -> impl Iterator<Item = String> {
+    lines(text).filter_map(|line| Some(pair(&format!("{}=", line.split_once('=')?.0)).ok()??.0))
+}
+
 fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
 }

@@ -1,17 +1,22 @@
-//! Where settings come from: the environment, then `.env` in the working directory, then `.env` in the home.
+//! Where settings come from: the environment, then one folder's `.env`, then `.env` in the home.
 
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
+    fs,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
+
+use anyhow::Context;
 
 use super::{SettingsError, file};
 
 pub const FILE: &str = ".env";
 /// They say where the home's file is, so they mean nothing in it.
 const LOCATORS: [&str; 3] = ["HOMETABS_HOME", "STATE_FILE", "XDG_DATA_HOME"];
+/// Holds the path of the folder whose `.env` was last started with.
+const LAST_FOLDER: &str = "settings-folder";
 
 #[derive(Clone)]
 pub struct Sources {
@@ -21,8 +26,12 @@ pub struct Sources {
     pub user_home: PathBuf,
     pub home: PathBuf,
     pub files: Vec<PathBuf>,
-    /// Where `.env` is Hometabs' own: the working directory if its file names our settings, or else the home.
+    /// Where `.env` is Hometabs' own: the folder that was read if its file names our settings, or else the home.
     pub folder: PathBuf,
+    /// What a relative path starts from.
+    base: PathBuf,
+    /// In the home that the environment alone leads to, since it must be found before any `.env`.
+    signpost: PathBuf,
 }
 
 impl Sources {
@@ -39,21 +48,41 @@ impl Sources {
         Self::gather([home], &self.folder, self.user_home.clone())
     }
 
+    /// From now on these settings are found from any folder that has none of its own.
+    pub fn remember(&self) -> anyhow::Result<()> {
+        let is_usual = self.signpost.parent() == Some(&*self.folder);
+        let folder = if is_usual { String::new() } else { self.folder.display().to_string() };
+        if fs::read_to_string(&self.signpost).unwrap_or_default() == folder {
+            return Ok(());
+        }
+        file::replace(&self.signpost, &folder).with_context(|| format!("cannot write {}", self.signpost.display()))
+    }
+
     pub(super) fn gather(
         environment: impl IntoIterator<Item = (String, String)>,
-        folder: &Path,
+        here: &Path,
         user_home: PathBuf,
     ) -> Result<Self, SettingsError> {
         let (values, asked) = (BTreeMap::new(), RefCell::new(LOCATORS.map(str::to_owned).into()));
-        let mut sources =
-            Self { values, asked, user_home, home: PathBuf::new(), files: Vec::new(), folder: PathBuf::new() };
+        let [home, folder, signpost] = <[PathBuf; 3]>::default();
+        let base = std::path::absolute(here).unwrap_or_default();
+        let mut sources = Self { values, asked, user_home, home, files: Vec::new(), folder, base, signpost };
         sources.add(environment);
-        let names = sources.add_file(&folder.join(FILE))?;
+        let usual_home = sources.find_home();
+        sources.signpost = usual_home.join(LAST_FOLDER);
+        let last = fs::read_to_string(&sources.signpost).ok().map(PathBuf::from).filter(|last| last.is_absolute());
+        let own = [sources.base.clone()].into_iter().chain(last).find(|folder| holds_ours(folder));
+        if let Some(folder) = &own {
+            sources.base.clone_from(folder);
+        }
+        // Once there are settings, some other program's `.env` must not lend its key or its addresses, or be in the way.
+        if own.is_some() || !holds_ours(&usual_home) {
+            sources.add_file(&sources.base.join(FILE))?;
+        }
         sources.home = sources.find_home();
         sources.add_file(&sources.home.join(FILE))?;
         sources.files.dedup();
-        let is_ours = names.iter().any(|name| name == "ALLOWED_USER_IDS" || name.starts_with("HOMETABS_"));
-        sources.folder = std::path::absolute(folder).ok().filter(|_| is_ours).unwrap_or_else(|| sources.home.clone());
+        sources.folder = own.unwrap_or_else(|| sources.home.clone());
         Ok(sources)
     }
 
@@ -80,9 +109,9 @@ impl Sources {
     }
 
     fn expand(&self, path: &str) -> Option<PathBuf> {
-        let path = Path::new(path);
+        let path = Path::new(Some(path).filter(|path| !path.is_empty())?);
         let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| path.strip_prefix(home).ok());
-        std::path::absolute(in_home.map_or_else(|| path.to_owned(), |rest| self.user_home.join(rest))).ok()
+        std::path::absolute(in_home.map_or_else(|| self.base.join(path), |rest| self.user_home.join(rest))).ok()
     }
 
     pub(super) fn asked(&self) -> BTreeSet<String> {
@@ -132,20 +161,23 @@ impl Sources {
         }
     }
 
-    /// Gives the names in it.
-    fn add_file(&mut self, path: &Path) -> Result<Vec<String>, SettingsError> {
+    fn add_file(&mut self, path: &Path) -> Result<(), SettingsError> {
         let text = file::read(path).map_err(|error| SettingsError(format!("cannot read {}: {error}", path.display())));
-        let Some(text) = text? else { return Ok(Vec::new()) };
+        let Some(text) = text? else { return Ok(()) };
         let pairs = file::parse(&text).map_err(|line| {
             SettingsError(format!(
                 "line {line} of {} is not a setting, or has a quote that is not closed. Example: LOG_LEVEL=INFO",
                 path.display()
             ))
         })?;
-        let names = pairs.iter().map(|(name, _)| name.clone()).collect();
         // Within a file the last line wins, as in a shell.
         self.add(pairs.into_iter().rev());
         self.files.extend(std::path::absolute(path));
-        Ok(names)
+        Ok(())
     }
+}
+
+fn holds_ours(folder: &Path) -> bool {
+    let text = file::read(&folder.join(FILE)).ok().flatten().unwrap_or_default();
+    file::names(&text).any(|name| ["ALLOWED_USER_IDS", "STATE_FILE"].contains(&&*name) || name.starts_with("HOMETABS_"))
 }

@@ -70,6 +70,29 @@ fn the_state_file_names_the_home_unless_its_folder_has_another_use() {
 }
 
 #[test]
+fn the_settings_of_the_last_start_are_found_from_any_folder() {
+    let root = TempDir::new().unwrap();
+    let (work, other) = (root.path().join("work"), root.path().join("other"));
+    let from_other = |text: &str| {
+        file::replace(&other.join(FILE), text).unwrap();
+        Sources::gather([], &other, root.path().join("user"))
+    };
+    let usual_home = from_other("").unwrap().home;
+    sources(&root, &format!("{REQUIRED}STATE_FILE=data/state.json"), &[]).remember().unwrap();
+
+    let foreign = "ANTHROPIC_API_KEY=theirs\n# HOMETABS_X=1\nKEY=\"two\nlines\"";
+    let found = from_other(foreign).unwrap();
+    assert_eq!((found.get("ANTHROPIC_API_KEY"), &found.folder, &found.home), (None, &work, &work.join("data")));
+    assert_eq!(from_other("export allowed_user_ids = 5").unwrap().folder, other);
+    assert!(from_other("ALLOWED_USER_IDS='5").is_err());
+
+    file::replace(&usual_home.join(FILE), REQUIRED).unwrap();
+    fs::remove_dir_all(work).unwrap();
+    let found = from_other(foreign).unwrap();
+    assert_eq!((found.get("ANTHROPIC_API_KEY"), &found.folder), (None, &usual_home));
+}
+
+#[test]
 fn what_a_service_would_not_see_is_known() {
     let root = TempDir::new().unwrap();
     let shell = [("HOMETABS_APPROVAL", "all"), ("ALLOWED_USER_IDS", "5"), ("HOMETABS_HOME", "~/h"), ("EDITOR", "vi")];

@@ -75,7 +75,7 @@ impl Service {
                 ensure!(file.exists(), "the service is not installed. Run `hometabs service install`");
                 // A gateway that works is not traded for one that cannot start.
                 if let Err(error) = Settings::read(&Sources::load()?.for_service()?) {
-                    bail!("nothing was restarted. Mend this, or run it in the folder of the service's .env:\n{error}");
+                    bail!("nothing was restarted. Mend this first:\n{error}");
                 }
                 manager.restart(&file)?;
                 confirm_start(manager, &log)?;
@@ -125,6 +125,7 @@ pub fn install(manager: Manager) -> anyhow::Result<()> {
         ("STATE", &sources.home),
         ("PATH", &search_path(sources)?),
     ])?;
+    sources.remember()?;
     create_log(&log).with_context(|| format!("cannot write {}", log.display()))?;
     let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, text));
     written.with_context(|| format!("cannot write {}", file.display()))?;

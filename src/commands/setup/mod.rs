@@ -85,6 +85,7 @@ impl Setup {
         self.connect_claude(&mut dialogue)?;
         dialogue.heading("4/5 The browser");
         self.choose_browser(&mut dialogue)?;
+        dialogue.sources.remember()?;
         dialogue.heading("5/5 Keeping it running");
         self.offer_service(&dialogue)?;
         let when = if control::running_pid().is_some() { "Write" } else { "Once it runs, write" };
