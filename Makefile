@@ -7,9 +7,10 @@ FUZZ_ROUNDS ?= 500000
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build for release, and install the Claude CLI if there is none
+build: ## Build for release, link hometabs into ~/.local/bin, and install the Claude CLI if there is none
 	@scripts/install-build-tools
 	cargo build --release --locked
+	@scripts/link-command "$(HOMETABS)"
 	@"$(HOMETABS)" install-claude
 
 run: build ## Build, set up if need be, then start the gateway
@@ -28,7 +29,6 @@ dist: ## Build the release archive for this platform
 	@scripts/dist
 
 test-install: ## Install in each of the three ways, and run an errand with each
-	@scripts/install-test-tools
 	@scripts/test-install
 
 test: ## Install what the tests need, then run them all

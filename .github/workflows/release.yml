@@ -30,9 +30,7 @@ jobs:
         if: github.ref_type == 'tag'
         run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - name: Build the archive, and run an errand with it
-        run: |
-          scripts/install-test-claude
-          scripts/test-install archive
+        run: scripts/test-install archive
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}

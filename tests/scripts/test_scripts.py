@@ -51,10 +51,20 @@ class Targets(unittest.TestCase):
         self.assertEqual(self.make("run")[-2:], ["hometabs install-claude", "hometabs run"])
         self.assertEqual(self.make("service")[-2:], ["hometabs install-claude", "hometabs service install"])
 
+    def test_a_build_links_the_command_and_replaces_no_other(self) -> None:
+        link = self.home / ".local/bin/hometabs"
+        self.make("build")
+        self.assertEqual(link.resolve(), self.checkout / "target/release/hometabs")
+
+        link.unlink()
+        link.write_text("mine")
+        self.make("build")
+        self.assertEqual(link.read_text(), "mine")
+
     def test_the_archive_has_the_three_programs_and_is_not_built_for_this_processor(self) -> None:
         said = self.make("dist")
 
-        self.assertEqual(said[:2], ["clean with native=OFF", "build with native=OFF"])
+        self.assertEqual(said[0], "build with native=OFF")
         with tarfile.open(said[-1]) as archive:
             for name in ["hometabs", "hometabs-gateway", "hometabs-worker"]:
                 self.assertTrue(archive.getmember(f"hometabs-1.2.3-some-platform/bin/{name}").mode & 0o100)
