@@ -97,6 +97,7 @@ pub struct TelegramHealth {
 pub struct WorkerStatus {
     pub chat_id: i64,
     pub topic: Option<i64>,
+    pub project: Option<String>,
     pub pid: Option<u32>,
     pub state: String,
     pub step: Option<u32>,

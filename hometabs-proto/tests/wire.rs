@@ -173,6 +173,7 @@ fn control_replies() -> Vec<ControlReply> {
     let telegram =
         TelegramHealth { healthy: true, bot: Some("b".into()), problem: None, failures: 1, blocked_chats: vec![2] };
     let worker = WorkerStatus {
+        project: None,
         chat_id: -3,
         topic: Some(4),
         pid: Some(5),

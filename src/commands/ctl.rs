@@ -99,8 +99,10 @@ fn health(telegram: &TelegramHealth) -> String {
 fn row(worker: &WorkerStatus) -> [String; 6] {
     // The model wrote it, so it must not be able to steer the terminal.
     let doing = worker.doing.as_deref().unwrap_or_default().replace(char::is_control, " ");
+    let topic = worker.topic.map(|topic| format!(" (topic {topic})")).unwrap_or_default();
+    let project = worker.project.as_ref().map(|name| format!(" (project {name})")).unwrap_or_default();
     [
-        worker.topic.map_or_else(|| worker.chat_id.to_string(), |topic| format!("{} (topic {topic})", worker.chat_id)),
+        format!("{}{topic}{project}", worker.chat_id),
         worker.pid.map_or_else(|| "-".to_owned(), |pid| pid.to_string()),
         worker.state.clone(),
         worker.step.map_or_else(|| "-".to_owned(), |step| format!("{step}: {doing}")),

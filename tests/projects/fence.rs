@@ -55,12 +55,6 @@ async fn commands_build_with_the_users_toolchains_and_reach_nothing_else_of_thei
     assert!(shop.call("Bash", json!({"command": "sleep 99", "timeout": 1})).await.text.contains("time limit"));
 
     let _agent = UnixListener::bind(home.path("user/agent.sock")).unwrap();
-    let connect = "int main(int n, char **a) { struct sockaddr_un to = {AF_UNIX}; strcpy(to.sun_path, a[1]); \
-                   int s = socket(AF_UNIX, SOCK_STREAM, 0); if (s < 0 || connect(s, (void *)&to, sizeof to)) { perror(0); return 1; } }";
-    let headers =
-        ["stdio.h", "string.h", "sys/socket.h", "sys/un.h"].map(|name| format!("#include <{name}>\n")).concat();
-    home.write("user/code/shop/connect.c", headers + connect);
-    assert!(!shop.run("cc connect.c -o connect").await.is_error);
     let own = ["state/hometabs.db", "state/control.token"];
     let mut denied: Vec<_> = private.iter().chain(&own).map(|file| format!("cat {}", at(file))).collect();
     denied.extend(["user", "state", "state/chats"].map(|folder| format!("ls {}", at(folder))));
@@ -68,10 +62,21 @@ async fn commands_build_with_the_users_toolchains_and_reach_nothing_else_of_thei
         ["user/diary.txt", "user/code/new", "user/.cargo/bin/new", "work/new"]
             .map(|file| format!("echo x >>{}", at(file))),
     );
-    denied.extend(["user/agent.sock", "state/control.sock"].map(|socket| format!("./connect {}", at(socket))));
+    denied.extend(["user/agent.sock", "state/control.sock"].map(|socket| format!("./dial {} unix", at(socket))));
     denied.push(format!("ln -s {} link && cat link", at("user/diary.txt")));
     denied.push(format!("rm {}", at("user/diary.txt")));
     denied.push(format!("exec 3<>/dev/tcp/127.0.0.1/{}", url::Url::parse(page.trim()).unwrap().port().unwrap()));
+    // The browsers' ports, where this test could take them for itself.
+    let browsers: Vec<_> =
+        [21420, 45103, 9222].iter().flat_map(|port| TcpListener::bind(("127.0.0.1", *port))).collect();
+    assert!(!browsers.is_empty());
+    home.write("user/code/shop/dial.c", include_str!("dial.c"));
+    let open = server.local_addr().unwrap().port();
+    assert!(!shop.run(&format!("cc dial.c -o dial && ./dial {open} plain")).await.is_error);
+    let ports = browsers.iter().map(|listener| listener.local_addr().unwrap().port());
+    denied.extend(ports.map(|port| format!("./dial {port} plain")));
+    denied
+        .extend(["multipath", "fast"].map(|way| format!("./dial {} {way}", browsers[0].local_addr().unwrap().port())));
     for command in denied {
         let result = shop.run(&command).await;
         assert!(result.is_error && result.text.contains("Permission denied"), "{command}: {result:?}");
@@ -86,6 +91,7 @@ async fn commands_build_with_the_users_toolchains_and_reach_nothing_else_of_thei
     }
     assert!(shop.call("open", json!({"url": page})).await.is_error);
 
+    assert_eq!((home.processes_in(Role::Workshop).len(), home.processes_in(Role::ChromeHost).len()), (2, 0));
     // The credential is in the gateway, the workers and the CLIs.
     let holders = [Role::Gateway, Role::Worker, Role::Cli].map(|role| home.processes_in(role)).concat();
     let pids = holders.iter().map(|holder| holder.pid.to_string()).collect::<Vec<_>>().join(" ");
@@ -168,6 +174,38 @@ async fn nothing_that_a_command_starts_or_plants_outlasts_its_errand() {
         stray.has_exited().await;
         eventually("the planted files to be set aside", async || is_clean().then_some(())).await;
     }
+}
+
+#[tokio::test]
+async fn hooks_in_other_places_are_undone_and_submodules_still_work() {
+    let home = with_shop();
+    let config = read(&home, "user/code/shop/.git/config").unwrap() + "[core]\n\thooksPath = .husky/_\n";
+    home.write("user/code/shop/.git/config", config)
+        .write("user/code/shop/.husky/_/h", "mine")
+        .write("user/.gitconfig", "[user]\nname = Ana\nemail = ana@example.com\n")
+        .launch()
+        .await;
+    let ana = home.chat("ana");
+    let mut shop = Trusted::begin(&home, &ana).await;
+    let hook = json!({"file_path": ".husky/pre-commit", "content": "x"});
+    assert!(shop.call("Write", hook).await.text.contains("only the user"));
+    let plant = "echo x | tee .husky/_/h .husky/pre-push .husky/README";
+    assert_eq!(shop.run(plant).await.text.matches("Undone").count(), 2);
+    assert_eq!(read(&home, "user/code/shop/.husky/_/h").unwrap(), "mine");
+    let ordinary = "git init -q lib && git -C lib commit -qm One --allow-empty && git clone -q lib copy && \
+                    git -c protocol.file.allow=always submodule -q add \"$PWD/lib\" part && git -C lib worktree add -q ../tree";
+    assert_eq!(shop.run(ordinary).await.text, "Done.");
+    shop.0.answers("Ready.");
+    let answer = ana.hears("Set aside").await.text;
+    assert_eq!(answer.matches(".set-aside-").count(), 2, "{answer}");
+
+    ana.says("Go on");
+    let mut shop = Trusted(home.model.is_asked("Go on").await);
+    let plant = "git -C part config core.fsmonitor ./x && echo x >copy/.git/hooks/pre-commit";
+    assert_eq!(shop.run(plant).await.text.matches("Undone").count(), 2);
+    shop.run("git init -q new && git -C new config core.pager ./x; git init -q --separate-git-dir ~/away far").await;
+    shop.0.answers("Planted.");
+    ana.hears_about(&["new/.git/config.set-aside-", "far/.git.set-aside-"]).await;
 }
 
 async fn started(home: &Home, pid_file: &str) -> Process {

@@ -1,14 +1,17 @@
 //! The hook, in the real CLI and by itself.
 
-use std::process::Stdio;
+use std::{net::TcpListener, process::Stdio};
 
 use hometabs_testkit::{
-    Fault, Home, Value,
+    Fault, Home, Reply, Value,
     home::{API_KEY, paths},
     json,
     wait::within,
 };
-use tokio::{io::AsyncWriteExt, process::Child};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::Child,
+};
 
 use crate::{decide, next_card, read};
 
@@ -92,6 +95,48 @@ async fn a_terminals_claude_code_asks_in_telegram() {
     assert_eq!(read(&home, SETTINGS).unwrap(), own);
     let refused = home.write(SETTINGS, "{broken").run("hometabs", &["hook", "install"]).await;
     assert!(refused.stderr.contains("left as it is") && read(&home, SETTINGS).unwrap() == "{broken", "{refused:?}");
+}
+
+#[tokio::test]
+async fn an_interactive_session_obeys_the_phone_or_shows_its_own_prompt() {
+    let home = Home::start().await;
+    let (ana, shop) = (home.chat("ana"), home.path("shop"));
+    let onboarded = json!({
+        "hasCompletedOnboarding": true,
+        "customApiKeyResponses": {"approved": [API_KEY[API_KEY.len().saturating_sub(20)..]]},
+        "projects": {shop.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
+    });
+    home.write("user/.claude.json", onboarded.to_string()).write("shop/notes.txt", "");
+    home.write(SETTINGS, r#"{"permissions": {"allow": ["Bash(touch allowed*)"]}}"#);
+    assert!(home.run("hometabs", &["hook", "install"]).await.status.success());
+
+    // Whatever else a session would fetch ends here.
+    let nowhere = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut terminal = home.command(which::which("python3").unwrap());
+    terminal.arg(paths::repository().join("tests/setup/terminal.py")).arg(paths::claude());
+    terminal.args(["Tidy up", "--permission-mode=manual"]).current_dir(&shop).stdin(Stdio::piped());
+    terminal
+        .env("HTTPS_PROXY", format!("http://{}", nowhere.local_addr().unwrap()))
+        .env("NO_PROXY", "127.0.0.1,localhost");
+    terminal.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("TERM", "xterm");
+    let mut terminal = terminal.kill_on_drop(true).spawn().unwrap();
+    let mut output = terminal.stdout.take().unwrap();
+    let prompted = tokio::spawn(async move {
+        let mut screen = Vec::new();
+        while !String::from_utf8_lossy(&screen).contains("proceed?") {
+            assert!(output.read_buf(&mut screen).await.unwrap() > 0, "{}", String::from_utf8_lossy(&screen));
+        }
+    });
+
+    let asked = home.model.is_asked("Tidy up").await;
+    let (_, asked) = decide(&ana, &asked, "Bash", json!({"command": "touch approved"}), "Approve").await;
+    let (_, asked) = decide(&ana, &asked, "Bash", json!({"command": "touch allowed-1"}), "Deny").await;
+    assert!(asked.tool_result().text.contains("denied") && !prompted.is_finished());
+    home.terminate().await;
+    asked.replies(Reply::call("Bash", json!({"command": "touch allowed-2"})));
+    within("Claude Code's own prompt", prompted).await.unwrap();
+    let made = ["approved", "allowed-1", "allowed-2"].map(|file| shop.join(file).exists());
+    assert_eq!(made, [true, false, false]);
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! Working in a project from the chat.
 
-use hometabs_testkit::{Home, Reply, json};
+use hometabs_testkit::{Home, Reply, home::paths, json};
 
 use crate::{Trusted, decide, next_card, read, with_shop};
 
@@ -95,6 +95,12 @@ async fn each_project_keeps_its_conversation_and_approve_all_ends_with_it() {
     shop.0.answers("Shown.");
     ana.hears("Commands run").await;
     assert_eq!(ana.count("Approve all"), 1);
+    assert!(home.ctl(&["status"]).await.stdout.contains("(project shop)"));
+    ana.sends(ana.compose_file("document", "build.log", "linker failed", "Why this?"));
+    let asked = home.model.is_asked("Why this?").await;
+    assert!(asked.mentions("linker failed"));
+    asked.answers("A library is missing.");
+    ana.hears("A library is missing.").await;
     assert!(home.ctl(&["receipts", "cat"]).await.stdout.contains("cat docs/new.md"));
 
     ana.says("/project BLOG");
@@ -137,6 +143,36 @@ async fn approve_all_covers_only_the_person_who_tapped_it() {
     ben.says("/stop");
     ben.sees_closed(&card).await;
     assert_eq!(read(&home, "user/code/shop/ben"), None);
+}
+
+#[tokio::test]
+async fn a_cli_that_ignores_our_names_still_asks_and_one_with_its_own_bash_is_refused() {
+    let home = with_shop();
+    let launcher = |extra: &str| {
+        let claude = paths::claude().display().to_string();
+        let extra = format!("case $1 in -p) set -- \"$@\" {extra};; esac");
+        home.script(
+            "bin/claude",
+            &format!("#!/bin/sh\nunset CLAUDE_AGENT_SDK_MCP_NO_PREFIX\n{extra}\nexec '{claude}' \"$@\""),
+        )
+    };
+    home.set("CLAUDE_COMMAND", launcher("")).set("HOMETABS_SANDBOX", "off").launch().await;
+    let ana = home.chat("ana");
+    ana.says("/project shop");
+    ana.says("Get to work");
+    let asked = home.model.is_asked("Get to work").await;
+    assert!(asked.tools().contains(&"mcp__hometabs__Bash") && !asked.tools().contains(&"Bash"));
+    let (_, asked) = decide(&ana, &asked, "Bash", json!({"command": "touch unasked"}), "Deny").await;
+    assert!(asked.tool_result().is_error && read(&home, "user/code/shop/unasked").is_none());
+    let (_, asked) = decide(&ana, &asked, "Bash", json!({"command": "echo ran"}), "Approve").await;
+    assert_eq!(asked.tool_result().text.trim(), "ran");
+    asked.answers("Done.");
+    ana.hears("Commands run").await;
+
+    launcher("--tools=Bash");
+    home.restart().await;
+    ana.says("Once more");
+    ana.hears_about(&["Bash", "tested"]).await;
 }
 
 #[tokio::test]

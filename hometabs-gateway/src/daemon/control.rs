@@ -70,6 +70,7 @@ impl Daemon {
         (pid.is_some() || snapshot.queued > 0).then(|| WorkerStatus {
             chat_id: id.chat,
             topic: id.topic,
+            project: crate::projects::of(id, &self.settings).map(|project| project.name.clone()),
             pid,
             state: snapshot.state.to_owned(),
             step,

@@ -128,7 +128,11 @@ impl Turn {
 
     fn open(&mut self, mut tools: Vec<String>) -> Action {
         let ours = format!("mcp__{SERVER}__");
-        tools.retain(|tool| tool != "Skill" && !self.other_tools.contains(&tool.as_str()) && !tool.starts_with(&ours));
+        // A project's Bash, Edit and Write are ours. A second of that name, with or without our prefix, is the CLI's.
+        let offered = tools.clone();
+        let is_single = |name: &str| offered.iter().filter(|tool| tool.trim_start_matches(&ours) == name).count() == 1;
+        let is_expected = |tool: &str| self.other_tools.contains(&tool) && is_single(tool);
+        tools.retain(|tool| tool != "Skill" && !is_expected(tool) && !tool.starts_with(&ours));
         if !tools.is_empty() {
             return Action::Abort(Failure::CliExtraTools { tools, tested: TESTED_VERSION.to_owned() });
         }

@@ -136,12 +136,12 @@ impl Project {
     ) -> Result<(Card, Task), String> {
         let path = inside(&self.folder, given).ok_or("Only files in the project's folder can be written.")?;
         step(&format!("Editing {}", path.display()));
-        if is_watched(&path) {
+        let unchangeable = |error| format!("The file cannot be changed: {error}.");
+        let project = Dir::open_ambient_dir(&self.folder, ambient_authority()).map_err(unchangeable)?;
+        if is_watched(&project, &self.folder, &path) {
             return Err("That file would run outside the sandbox, so only the user can change it.".to_owned());
         }
-        let old =
-            Dir::open_ambient_dir(&self.folder, ambient_authority()).and_then(|project| read_text(&project, &path));
-        let old = old.map_err(|error| format!("The file cannot be changed: {error}."))?;
+        let old = read_text(&project, &path).map_err(unchangeable)?;
         let new = make(old.as_deref())?;
         if old.as_ref() == Some(&new) {
             return Err("That would change nothing.".to_owned());

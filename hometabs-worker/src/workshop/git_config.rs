@@ -1,10 +1,13 @@
 //! Reads just enough of Git's settings to tell which lines cannot make it run a program. Pure.
 
-/// What `init`, `remote add`, `push -u` and setting an identity write.
+/// What `init`, `clone`, `remote add`, `push -u`, an editor and setting an identity write.
 const HARMLESS: &[(&str, &str)] = &[
     ("core", "repositoryformatversion filemode bare logallrefupdates ignorecase precomposeunicode symlinks autocrlf"),
-    ("remote", "url fetch"),
-    ("branch", "remote merge rebase"),
+    ("core", "longpaths sparsecheckout sparsecheckoutcone eol"),
+    ("extensions", "objectformat refstorage"),
+    ("lfs", "repositoryformatversion"),
+    ("remote", "url fetch mirror tagopt promisor partialclonefilter"),
+    ("branch", "remote merge rebase vscode-merge-base"),
     ("user", "name email"),
     ("pull", "rebase ff"),
     ("submodule", "url active"),
@@ -20,6 +23,12 @@ pub fn gains_risk(old: &str, new: &str) -> bool {
 pub fn identity(text: &str) -> String {
     let wanted = lines(text).filter(|line| line.0 == "user" && is_harmless(line));
     wanted.map(|(_, line)| format!("[user]\n{line}\n")).collect()
+}
+
+/// The last value of a `core` setting.
+pub fn core<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let pairs = lines(text).filter(|line| line.0 == "core").filter_map(|(_, line)| line.split_once('='));
+    pairs.filter(|(key, _)| key.trim().eq_ignore_ascii_case(name)).last().map(|it| it.1.trim().trim_matches('"'))
 }
 
 /// Each setting with its section. What is not plainly a heading counts as a setting, and so is never harmless.

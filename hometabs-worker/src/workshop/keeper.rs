@@ -104,7 +104,7 @@ async fn begin(plan: &Plan, family: &Family) -> anyhow::Result<Shift> {
 
 /// Gives the files that were set aside.
 fn end(shift: Option<Shift>, family: &Family) -> Vec<String> {
-    let Some(mut shift) = shift else { return Vec::new() };
+    let Some(shift) = shift else { return Vec::new() };
     family.kill();
-    shift.watch.check()
+    shift.watch.end()
 }

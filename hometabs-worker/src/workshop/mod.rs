@@ -8,6 +8,7 @@ mod bench;
 mod git_config;
 mod keeper;
 mod output;
+mod repositories;
 mod scratch;
 mod sweep;
 mod watch;

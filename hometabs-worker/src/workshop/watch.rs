@@ -14,20 +14,16 @@ use cap_std::{
 };
 use uuid::Uuid;
 
-use super::{git_config, read_bytes};
+use super::{
+    git_config, read_bytes,
+    repositories::{Repositories, is_hook_name, moved_hooks},
+};
 
-const HOOKS: &str = ".git/hooks";
-const GIT_CONFIG: &str = ".git/config";
-/// Outer ones first. Each may be replaced by a link or, for Git, by a file that names another folder.
-const FOLDERS: [&str; 3] = [".git", HOOKS, ".claude"];
-const FILES: [&str; 6] = [
-    GIT_CONFIG,
-    ".git/config.worktree",
-    ".git/commondir",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".mcp.json",
-];
+/// Each may be replaced by a link or, for Git, by a file that names another folder.
+const FOLDERS: [&str; 2] = [".git", ".claude"];
+const FILES: [&str; 3] = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
+/// In each of Git's stores.
+const GIT_FILES: [&str; 3] = ["config", "config.worktree", "commondir"];
 const SET_ASIDE: &str = ".set-aside-";
 
 #[derive(PartialEq)]
@@ -38,20 +34,31 @@ enum Entry {
 }
 
 pub struct Watch {
+    root: PathBuf,
     project: Dir,
+    repositories: Repositories,
+    /// As the settings named them when the errand began. A change to those is undone.
+    moved_hooks: Vec<PathBuf>,
     known: BTreeMap<PathBuf, Entry>,
 }
 
-/// Whether a change to this file of a project would be undone. macOS ignores letter case.
-pub fn is_watched(path: &Path) -> bool {
-    let path = PathBuf::from(path.to_string_lossy().to_lowercase());
-    path.iter().any(|part| part == ".git") || FILES.iter().chain(&FOLDERS).any(|file| path == Path::new(file))
+/// Whether a change to this file of the project at `root` would be undone. macOS ignores letter case.
+pub fn is_watched(project: &Dir, root: &Path, path: &Path) -> bool {
+    let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+    let path = lower(path);
+    let is_hook = path.file_name().is_some_and(|name| is_hook_name(&name.to_string_lossy()))
+        && moved_hooks(project, root, ".git".as_ref()).iter().any(|folder| path.parent() == Some(&lower(folder)));
+    is_hook || path.iter().any(|part| part == ".git") || FILES.iter().chain(&FOLDERS).any(|it| path == Path::new(it))
 }
 
 impl Watch {
-    pub fn begin(folder: &Path) -> io::Result<Self> {
-        let mut watch = Self { project: Dir::open_ambient_dir(folder, ambient_authority())?, known: BTreeMap::new() };
-        let paths = FOLDERS.into_iter().map(PathBuf::from).chain(watch.files());
+    /// `root` has its links resolved.
+    pub fn begin(root: &Path) -> io::Result<Self> {
+        let (project, mut repositories) = (Dir::open_ambient_dir(root, ambient_authority())?, Repositories::default());
+        repositories.search(root);
+        let moved_hooks = repositories.stores.iter().flat_map(|store| moved_hooks(&project, root, store)).collect();
+        let mut watch = Self { root: root.to_owned(), project, repositories, moved_hooks, known: BTreeMap::new() };
+        let paths = watch.folders().into_iter().chain(watch.files());
         watch.known = paths.filter_map(|path| Some((watch.entry(&path)?, path))).map(|(it, path)| (path, it)).collect();
         Ok(watch)
     }
@@ -59,12 +66,20 @@ impl Watch {
     /// Gives the new names of what it set aside.
     pub fn check(&mut self) -> Vec<String> {
         let mut set_aside = Vec::new();
-        for folder in FOLDERS {
-            self.unlock(folder);
-            set_aside.extend(self.check_one(folder.into()));
+        for folder in self.folders() {
+            self.unlock(&folder);
+            set_aside.extend(self.check_one(folder));
         }
         set_aside.extend(self.files().into_iter().filter_map(|path| self.check_one(path)));
         set_aside
+    }
+
+    /// The last check, which also looks for new repositories.
+    pub fn end(mut self) -> Vec<String> {
+        // First, since a gateway that is stopping waits only so long.
+        let known = self.check();
+        self.repositories.search(&self.root);
+        [known, self.check()].concat()
     }
 
     fn check_one(&mut self, path: PathBuf) -> Option<String> {
@@ -72,7 +87,7 @@ impl Watch {
         if before == Some(&now) {
             return None;
         }
-        if path == Path::new(GIT_CONFIG) && is_harmless_config(before, &now) {
+        if self.is_harmless(&path, before, &now) {
             self.known.insert(path, now);
             return None;
         }
@@ -92,19 +107,58 @@ impl Watch {
         Some(name)
     }
 
+    /// What `git clone`, `git submodule` and `git worktree` write: plain settings, and paths that stay in the project.
+    fn is_harmless(&self, path: &Path, before: Option<&Entry>, now: &Entry) -> bool {
+        let folder = path.parent().unwrap_or(path);
+        let find = |to: &Path| {
+            Some(self.root.join(folder).join(to).canonicalize().ok()?.strip_prefix(&self.root).ok()?.to_owned())
+        };
+        let is_store = |to: &Path| find(to).is_some_and(|found| self.repositories.stores.contains(&found));
+        let (in_store, is_nested) = (self.repositories.stores.contains(folder), folder != Path::new(".git"));
+        let is_signpost =
+            self.repositories.signposts.contains(path) || (in_store && is_nested && path.ends_with("commondir"));
+        match (now, now.text()) {
+            (Entry::Link(target), _) => is_signpost && is_store(target),
+            (_, Some(text)) if is_signpost => is_store(text.trim_start_matches("gitdir: ").trim_end().as_ref()),
+            (_, Some(text)) if in_store && path.ends_with("config") => {
+                let mut old = before.and_then(Entry::text).unwrap_or_default();
+                if let Some(tree) = git_config::core(&text, "worktree").filter(|tree| find(tree.as_ref()).is_some()) {
+                    old += &format!("\n[core]\nworktree = {tree}");
+                }
+                !git_config::gains_risk(&old, &text)
+            }
+            _ => false,
+        }
+    }
+
     /// A folder that cannot be listed or written would hide a hook, or keep it in place.
-    fn unlock(&self, folder: &str) {
+    fn unlock(&self, folder: &Path) {
         let mode = self.project.metadata(folder).ok().filter(|it| it.is_dir()).map(|it| it.permissions().mode());
         if let Some(mode) = mode.filter(|mode| mode & 0o700 != 0o700) {
             let _ = self.project.set_permissions(folder, Permissions::from_mode(mode | 0o700));
         }
     }
 
+    /// Outer ones first.
+    fn folders(&self) -> Vec<PathBuf> {
+        let stores = self.repositories.stores.iter().flat_map(|store| [store.clone(), store.join("hooks")]);
+        FOLDERS.into_iter().map(PathBuf::from).chain(stores).chain(self.moved_hooks.clone()).collect()
+    }
+
     fn files(&self) -> Vec<PathBuf> {
-        let hooks = self.project.read_dir(HOOKS).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let live =
-            hooks.filter(|name| name.to_str().is_some_and(|it| !it.ends_with(".sample") && !it.contains(SET_ASIDE)));
-        FILES.into_iter().map(PathBuf::from).chain(live.map(|name| Path::new(HOOKS).join(name))).collect()
+        let Repositories { stores, signposts } = &self.repositories;
+        let is_live = |name: &str| !name.ends_with(".sample") && !name.contains(SET_ASIDE);
+        let mut files: Vec<_> = FILES.into_iter().map(PathBuf::from).chain(signposts.iter().cloned()).collect();
+        files.extend(stores.iter().flat_map(|store| GIT_FILES.map(|name| store.join(name))));
+        files.extend(stores.iter().flat_map(|store| self.list(&store.join("hooks"), is_live)));
+        files.extend(self.moved_hooks.iter().flat_map(|folder| self.list(folder, is_hook_name)));
+        files
+    }
+
+    fn list(&self, folder: &Path, wanted: fn(&str) -> bool) -> Vec<PathBuf> {
+        let entries = self.project.read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name()).filter(|name| name.to_str().is_some_and(wanted));
+        names.map(|name| folder.join(name)).collect()
     }
 
     /// `None` for a folder, and where there is nothing.
@@ -120,12 +174,13 @@ impl Watch {
     }
 }
 
-fn is_harmless_config(before: Option<&Entry>, now: &Entry) -> bool {
-    let text = |entry: &Entry| match entry {
-        Entry::File { bytes, .. } => Some(String::from_utf8_lossy(bytes).into_owned()),
-        Entry::Link(_) | Entry::Unreadable { .. } => None,
-    };
-    text(now).is_some_and(|now| !git_config::gains_risk(&before.and_then(text).unwrap_or_default(), &now))
+impl Entry {
+    fn text(&self) -> Option<String> {
+        match self {
+            Self::File { bytes, .. } => Some(String::from_utf8_lossy(bytes).into_owned()),
+            Self::Link(_) | Self::Unreadable { .. } => None,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -133,6 +188,9 @@ mod tests {
     use std::{fs, os::unix::fs::symlink};
 
     use super::*;
+
+    const HOOKS: &str = ".git/hooks";
+    const GIT_CONFIG: &str = ".git/config";
 
     #[test]
     fn what_would_run_by_itself_is_set_aside_and_the_rest_stays() {

@@ -1,6 +1,6 @@
 //! Adds the hook to Claude Code's settings and takes it out again. The rest of the text stays as it is. Pure.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use jsonc_parser::{
     ParseOptions,
     cst::{CstInputValue, CstNode, CstObject, CstRootNode},
@@ -22,7 +22,12 @@ pub fn with_hook(text: &str, command: &str, timeout_seconds: u32) -> anyhow::Res
         "matcher": TOOLS,
         "hooks": [{"type": "command", "command": command, "timeout": timeout, "statusMessage": status}]
     }));
-    Ok(root.to_string())
+    let text = root.to_string();
+    // As Claude Code will read it: of two keys with one name, the last counts.
+    let read: serde_json::Value = serde_json::from_str(&text)?;
+    ensure!(read["disableAllHooks"] != true, "its \"disableAllHooks\" would keep the hook from running");
+    ensure!(read["hooks"][EVENT].to_string().contains(status), "it has \"hooks\" or \"{EVENT}\" twice");
+    Ok(text)
 }
 
 /// Also removes what held nothing but the hook.
@@ -93,6 +98,11 @@ mod tests {
     fn a_file_that_is_not_understood_is_refused() {
         for text in ["{\"a\": 1,}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"PreToolUse\": 1}}"] {
             assert!(with_hook(text, COMMAND, 9).is_err(), "{text}");
+        }
+        for (text, cause) in
+            [(r#"{"disableAllHooks": true}"#, "disableAllHooks"), (r#"{"hooks": {}, "hooks": {}}"#, "twice")]
+        {
+            assert!(with_hook(text, COMMAND, 9).unwrap_err().to_string().contains(cause), "{text}");
         }
     }
 }
