@@ -33,6 +33,7 @@ pub enum ToWorker {
     /// More of the user's words for the running errand. Answered by `Corrected`, unless the errand ends first.
     Correction {
         prompt: String,
+        attachments: Vec<Attachment>,
     },
     Hand(crate::hand::ToHand),
     /// To the [`FromWorker::Decode`] of that number.

@@ -58,7 +58,7 @@ fn orders() -> Vec<ToWorker> {
         .chain([ToWorker::Halt(Failure::Cap { daily: true, cents: 1 })])
         .chain(replies)
         .chain(modes)
-        .chain([ToWorker::Correction { prompt: "c".into() }])
+        .chain([ToWorker::Correction { prompt: "c".into(), attachments: Vec::new() }])
         .collect()
 }
 

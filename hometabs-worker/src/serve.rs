@@ -57,7 +57,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
             ToWorker::Errand(errand) => prompts.send(errand).await?,
             ToWorker::Reply { number, reply } => user.hear(number, reply),
             ToWorker::Approval(approval) => user.set_approval(approval),
-            ToWorker::Correction { prompt } => user.corrections.add(prompt),
+            ToWorker::Correction { prompt, attachments } => user.corrections.add(prompt, attachments),
             ToWorker::Hand(order) => user.desk.hear(order),
             ToWorker::Halt(failure) => user.set_barred(Some(failure)),
             ToWorker::Decoded { number, decoded } => user.decoder.hear(number, decoded),

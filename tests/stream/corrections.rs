@@ -66,36 +66,95 @@ async fn a_correction_is_read_once_when_the_errand_ends_as_the_button_is_pressed
 }
 
 #[tokio::test]
-async fn editing_a_queued_message_changes_it() {
+async fn editing_a_queued_message_changes_it_also_after_a_restart() {
     let home = Home::start().await;
     let ana = home.chat("ana");
     let (running, queued) = (ana.compose("Find a plumber"), ana.compose("When is gin day?"));
     ana.sends(running.clone());
-    let plumber = home.model.is_asked("Find a plumber").await;
+    let _thinking = home.model.is_asked("Find a plumber").await;
     ana.sends(queued.clone());
     ana.edits(&queued, "/new");
-    ana.edits(&queued, "When is bin day?");
-    ana.hears("Changed to “When is bin day?”").await;
-    home.telegram.store_file("list", "milk");
-    let document = json!({"file_id": "list", "file_name": "list.txt", "file_size": 4});
-    let file = ana.compose("").with("document", document).with("caption", "Print it".into());
+    ana.edits(&queued, "When is tin day?");
+    ana.hears("Changed to “When is tin day?”").await;
+    let file = ana.compose_file("document", "list.txt", "milk", "Print it");
     ana.sends(file.clone());
-    assert!(ana.hears("2 requests are waiting").await.buttons.is_empty(), "a file cannot be added to an errand");
     eventually("the file", async || {
         home.path(&format!("state/chats/{}/files/list.txt", ana.id)).exists().then_some(())
     })
     .await;
-    ana.edits(&file, "Order it");
-    ana.hears("Changed to “Order it”").await;
+    ana.edits(&file, "");
+    ana.hears("Changed to “📎").await;
+    let place = ana.compose("").with("location", json!({"latitude": 1.5, "longitude": 2.5, "live_period": 900}));
+    ana.sends(place.clone());
+    let mut moved = place.update()["message"].take();
+    moved["location"]["latitude"] = 1.6.into();
+    home.telegram.push([json!({"edited_message": moved})]);
     ana.edits(&running, "Find a roofer");
     ana.hears("can't change that request").await;
+    assert_eq!(ana.count("Changed to"), 2, "a live location that moves is no edit");
 
-    plumber.answers("Drip Ltd.");
+    home.kill().await;
+    ana.edits(&queued, "When is bin day?");
+    home.launch().await;
     let asked = home.model.is_asked("When is bin day?").await;
-    assert!(!asked.mentions("gin day") && !asked.mentions("roofer"));
+    assert!(!asked.mentions("tin day") && !asked.mentions("roofer"));
+    ana.edits(&file, "Order it");
+    ana.hears("Changed to “Order it”").await;
     asked.answers("Tuesday.");
     let asked = home.model.is_asked("Order it").await;
     assert!(asked.mentions("list.txt") && !asked.mentions("Print it"));
+}
+
+#[tokio::test]
+async fn a_file_can_be_a_correction_once_it_has_arrived() {
+    let home = Home::start().await;
+    let ana = home.chat("ana");
+    let _thinking = begin(&home, &ana, "Order the usual").await;
+    ana.sends(ana.compose_file("document", "list.txt", "oat milk", "Use this list"));
+    let notice = ana.hears("Queued").await;
+    eventually("the file", async || ana.taps_on(&notice, ADD).answered().await.contains("Added").then_some(())).await;
+    let asked = home.model.is_asked("Use this list").await;
+    assert!(asked.mentions("Order the usual") && asked.mentions("> oat milk"));
+
+    add(&ana, "and eggs").await;
+    let asked = home.model.is_asked("and eggs").await;
+    assert_eq!(asked.history_text().matches("oat milk").count(), 1);
+
+    home.restart().await;
+    ana.taps("Continue").await;
+    let again = home.model.is_asked("asked to continue").await.last_user_text();
+    assert!(again.contains("> oat milk") && again.contains("and eggs"), "{again}");
+}
+
+#[tokio::test]
+async fn a_project_takes_corrections_lists_its_steps_and_follows_an_edit_from_outside() {
+    let home = Home::prepare();
+    home.write("user/code/shop/notes.txt", "").set("HOMETABS_PROJECTS", "~/code/shop").launch().await;
+    let ana = home.chat("ana");
+    ana.says("/verbose 2");
+    ana.says("/project shop");
+    let asked = begin(&home, &ana, "Get to work").await;
+    asked.replies(Reply::call("Bash", json!({"command": "echo $((6 * 7)) tests"})));
+    let card = ana.hears_one("a card", |message| message.button("Approve").is_some()).await;
+    add(&ana, "only the tests").await;
+    ana.taps_on(&card, "Approve");
+    let asked = home.model.is_asked("only the tests").await;
+    assert!(asked.history_text().contains("42 tests"), "{}", asked.history_text());
+
+    add(&ana, "and be brief").await;
+    asked.is_abandoned().await;
+    let asked = home.model.is_asked("and be brief").await;
+    let queued = ana.compose("Then lint");
+    ana.sends(queued.clone());
+    ana.says("/project off");
+    ana.edits(&queued, "Then format");
+    ana.hears("Changed to “Then format”").await;
+
+    asked.replies(Reply::text("All pass").then_stall());
+    let partial = ana.glimpses("All pass").await;
+    assert!(partial.text.starts_with("Step 1: "), "{partial:?}");
+    ana.taps_on(&partial, "Stop");
+    asked.is_abandoned().await;
 }
 
 #[tokio::test]

@@ -33,6 +33,45 @@ async fn a_flood_ban_on_the_third_edit_silences_the_chat_and_then_the_whole_repl
 }
 
 #[tokio::test]
+async fn neither_first_words_nor_the_answer_wait_for_an_edit_that_hangs() {
+    let home = Home::start_with(|home| home.set("HOMETABS_APPROVAL", "off")).await;
+    let ana = home.chat("ana");
+    let asked = step(&begin(&home, &ana, "Find a plumber").await, "Searching").await;
+    ana.hears("Step 1").await;
+    home.telegram.inject(Fault::Hang.on("editMessageText"));
+    let asked = step(&asked, "Comparing").await;
+    let hung = || home.telegram.calls().into_iter().find(|call| call.fault == Some(Fault::Hang));
+    let hung = eventually("an edit", async || hung()).await;
+
+    asked.replies(Reply::fragments(["Drip", " Ltd", " is", " near."], Duration::from_secs(1)));
+    ana.glimpses("Drip").await;
+    // An unanswered call is given up after 20 s.
+    assert!(ana.hears("Drip Ltd is near.").await.at - hung.at < Duration::from_secs(19));
+}
+
+#[tokio::test]
+async fn a_scheduled_run_shows_its_steps_and_words_and_leaves_messages_to_the_chat() {
+    let home = Home::start().await;
+    let ana = home.chat("ana");
+    let asked = begin(&home, &ana, "Every morning").await;
+    asked.replies(Reply::call("schedule", json!({"when": "0 9 1 1 *", "task": "Read the meter"})));
+    ana.taps("Approve").await;
+    asked.follow_up().await.answers("It is set.");
+    ana.hears("It is set.").await;
+    ana.says("/verbose 2");
+    ana.says("/schedules");
+    ana.taps("Run 1").await;
+    let run = home.model.is_asked("a run of a schedule").await.calls("receipts", json!({})).await;
+    run.replies(Reply::text("It reads 42").then_stall());
+    let partial = ana.glimpses("It reads 42").await;
+    assert!(partial.text.starts_with("Step 1: "), "{partial:?}");
+
+    assert!(!home.exchange(&ana, "When is bin day?", "Tuesday.").await.mentions("a run of a schedule"));
+    ana.taps_on(&partial, "Stop");
+    run.is_abandoned().await;
+}
+
+#[tokio::test]
 async fn a_partial_answer_shows_no_secret_and_no_markup_and_can_be_stopped() {
     let home = Home::start().await;
     let ana = home.chat("ana");

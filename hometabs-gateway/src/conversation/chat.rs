@@ -8,7 +8,6 @@ use super::{
     Button, Effect, Event, Millis, Mishap, Notice, Outcome, Progress, Request, Stage, Step, Thread,
     briefing::briefing,
     cards::{CARD_LIFE, CardState, Released, Waiting},
-    edits::Part,
     queue::Queue,
     worker::{Phase, Worker, is_crash},
 };
@@ -25,7 +24,6 @@ pub struct Conversation {
     /// The request whose files are on their way.
     pub fetching: Option<i64>,
     pub preparing: Option<Step>,
-    pub parts: Vec<Part>,
     /// Requests that the day's cap has stopped. Only a button starts one again, and it may then pass that cap.
     pub past_cap: BTreeSet<i64>,
     last_message_id: i64,
@@ -101,10 +99,9 @@ impl Conversation {
             Event::Message(message) => {
                 self.last_message_id = message.id;
                 self.remind_of_buttons();
-                self.queue.push(message.clone(), now, &mut self.effects);
-                self.note_part(message);
+                self.queue.push(message, now, &mut self.effects);
             }
-            Event::Edited(message) => self.edit(message),
+            Event::Edited(message) => self.edit(&message),
             Event::Corrected => self.correction_read(now),
             Event::Stop => self.stop(now),
             Event::New => {

@@ -3,7 +3,7 @@
 //! The commit that takes it out of the queue adds it to the errand's own prompt, so after a crash or a cut-off it is
 //! part of what Continue runs. If the errand answers before the model has read it, the answer's commit queues it again.
 
-use super::{Effect, Files, Millis, Mishap, Notice, Outcome, Request, Stage, chat::Conversation};
+use super::{Effect, Millis, Mishap, Notice, Outcome, Request, Stage, chat::Conversation};
 
 /// The requests from `first` to `last`, which one notice has announced, and the errand that they may join.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,18 +21,18 @@ impl Correction {
 
     pub(super) fn offer<'a>(errand: &Request, queued: impl Iterator<Item = &'a Request>) -> Option<Self> {
         let mut ids = queued.filter(|request| may_join(request, errand.sender)).map(|request| request.id);
-        let first = ids.next()?;
+        let first = ids.next().filter(|_| errand.is_for_model())?;
         Some(Self { errand: errand.id, first, last: ids.last().unwrap_or(first) })
     }
 }
 
-/// A correction counts as the asker's own words, so nobody else's can be one. Files go with a request.
+/// A correction counts as the asker's own words, so nobody else's can be one. A terminal waits for its own answer.
 fn may_join(request: &Request, asker: i64) -> bool {
     request.sender == asker
-        && super::hand::wish_in(request).is_none()
+        && request.is_for_model()
         && request.stage == Stage::Queued
         && !request.continued
-        && request.files == Files::default()
+        && request.message_id > 0
 }
 
 impl Conversation {
@@ -50,11 +50,18 @@ impl Conversation {
             return Outcome::NotYours;
         }
         let wanted = |request: &Request| (first..=last).contains(&request.id) && may_join(request, user);
+        // The notice loses its button, so it is all of them or none.
+        if self.queue.all().any(|request| wanted(request) && !self.queue.is_whole(request, now)) {
+            return Outcome::NotYet;
+        }
         let mut outcome = Outcome::Closed;
         while let Some(request) = self.queue.take(wanted, now, &mut self.effects) {
             errand.request.prompt += &Correction::addition(&request.prompt);
+            let attachments = request.files.kept.clone();
+            errand.request.files.kept.extend_from_slice(&attachments);
+            errand.request.parts.extend_from_slice(&request.parts);
             self.effects.push(Effect::SaveRequest(errand.request.clone()));
-            self.effects.push(Effect::Correct { prompt: request.prompt.clone() });
+            self.effects.push(Effect::Correct { prompt: request.prompt.clone(), attachments });
             errand.unread.push(request);
             outcome = Outcome::Added;
         }

@@ -110,13 +110,7 @@ impl Conversation {
         for (file, arrival) in arrivals {
             let transcript = heard.iter().find(|it| it.file.message == file.message).map(|it| it.for_model(wordless));
             let shown = for_model(&file, &arrival) + transcript.as_deref().unwrap_or_default();
-            for text in self
-                .parts
-                .iter_mut()
-                .filter(|part| part.request == id)
-                .map(|part| &mut part.text)
-                .chain([&mut request.prompt])
-            {
+            for text in request.parts.iter_mut().map(|part| &mut part.text).chain([&mut request.prompt]) {
                 *text = text.replace(&file.mark(), &shown);
             }
             request.files.pending.retain(|pending| pending.message != file.message);

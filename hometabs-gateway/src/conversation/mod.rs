@@ -31,6 +31,7 @@ pub use self::{
     cards::{CARD_LIFE, CardEffect, CardEvent, CardState, Pick, Prompt, action_name},
     chat::Snapshot,
     corrections::Correction,
+    edits::Part,
     files::{Arrival, Fetch, Fetched, Files, Incoming},
     queue::{MAX_KEPT, MAX_QUEUED, SAME_MOMENT},
     recordings::Heard,

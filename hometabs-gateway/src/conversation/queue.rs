@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Correction, Effect, Files, Message, Millis, Notice, Outcome, Request, SECOND, STALE_AFTER, Shape, Stage};
+use super::{
+    Correction, Effect, Files, Message, Millis, Notice, Outcome, Part, Request, SECOND, STALE_AFTER, Shape, Stage,
+};
 
 pub const MAX_QUEUED: usize = 100;
 /// With those that wait for a button.
@@ -65,18 +67,21 @@ impl Queue {
     }
 
     pub fn push(&mut self, message: Message, now: Millis, effects: &mut Vec<Effect>) {
+        let mut part = Part::of(&message);
         let Message { id: message_id, sender, sent_at, prompt, summary, shape, files } = message;
         let tail = self.tail.take().filter(|tail| tail.sender == sender && tail.is_followed_by(&shape, sent_at, now));
         let joined = tail.as_ref().zip(self.line.back_mut());
         let request =
             match joined.filter(|(tail, last)| last.id == tail.request && last.prompt.len() < MAX_JOINED_BYTES) {
                 Some((tail, request)) => {
-                    request.prompt += match tail.shape {
+                    let gap = match tail.shape {
                         Shape::NearLimit { full: true } if !is_forward(&shape) => "",
                         Shape::NearLimit { .. } => "\n",
                         Shape::Ordinary | Shape::Forward | Shape::Album { .. } => "\n\n",
                     };
-                    request.prompt += &prompt;
+                    part.text.insert_str(0, gap);
+                    request.prompt += &part.text;
+                    request.parts.push(part);
                     request.message_id = message_id;
                     request.files.add(files);
                     if request.summary.is_empty() {
@@ -102,6 +107,7 @@ impl Queue {
                         continued: false,
                         stage,
                         files,
+                        parts: vec![part],
                     };
                     self.line.push_back(request.clone());
                     request
@@ -135,7 +141,7 @@ impl Queue {
         self.line.front().filter(|request| request.stage == Stage::Queued && self.is_whole(request, now))
     }
 
-    fn is_whole(&self, request: &Request, now: Millis) -> bool {
+    pub fn is_whole(&self, request: &Request, now: Millis) -> bool {
         request.files.pending.is_empty() && !self.is_open(request, now)
     }
 
@@ -173,6 +179,10 @@ impl Queue {
     pub fn park(&mut self, request: Request, effects: &mut Vec<Effect>) {
         effects.push(Effect::SaveRequest(request.clone()));
         self.parked.push(request);
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Request> {
+        self.line.iter().chain(&self.parked)
     }
 
     pub fn requests(&mut self) -> impl Iterator<Item = &mut Request> {

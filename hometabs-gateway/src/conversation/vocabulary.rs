@@ -8,7 +8,7 @@ use hometabs_proto::{
     worker::{Bookmark, Failure, Picture, Repair},
 };
 
-use super::{Arrival, CardEffect, CardEvent, Correction, Fetch, Fetched, Files, Incoming, Pick};
+use super::{Arrival, CardEffect, CardEvent, Correction, Fetch, Fetched, Files, Incoming, Part, Pick};
 
 /// Wall-clock time since 1970, or a span of it. Unlike a monotonic clock, it runs on while the computer sleeps.
 pub type Millis = i64;
@@ -95,6 +95,7 @@ pub struct Request {
     pub continued: bool,
     pub stage: Stage,
     pub files: Files,
+    pub parts: Vec<Part>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -239,6 +240,7 @@ pub enum Effect {
     },
     Correct {
         prompt: String,
+        attachments: Vec<Attachment>,
     },
     Show(Option<Progress>),
     Settle(Tap, Outcome),

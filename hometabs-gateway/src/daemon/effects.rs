@@ -149,9 +149,9 @@ impl Daemon {
                     self.round.acts.push(Act::Run(id, Errand { prompt, attachments, manner }))
                 }
                 Effect::Fetch(fetch) => self.fetch(id, fetch),
-                Effect::Correct { prompt } => {
+                Effect::Correct { prompt, attachments } => {
                     self.record_correction(id, &prompt);
-                    self.round.acts.push(Act::Tell(id, ToWorker::Correction { prompt }));
+                    self.round.acts.push(Act::Tell(id, ToWorker::Correction { prompt, attachments }));
                 }
                 Effect::Show(progress) => self.round.acts.push(Act::Show(id, progress)),
                 Effect::Card(effect) => self.absorb_card(id, effect),

@@ -35,7 +35,8 @@ impl Daemon {
             wish = Wish::Errand(edited.clone());
             value["message"] = value.as_object_mut().and_then(|all| all.remove("edited_message")).unwrap_or_default();
         }
-        let Some(message) = value.get_mut("message") else { return Ok(Some(update)) };
+        let field = if matches!(wish, Wish::Edit(_)) { "edited_message" } else { "message" };
+        let Some(message) = value.get_mut(field) else { return Ok(Some(update)) };
         // A password may begin with a slash.
         if matches!(wish, Wish::Errand(_) | Wish::Command(Command::Unknown)) && self.take_private(id, message) {
             self.mark_seen(update.id, None);

@@ -72,7 +72,7 @@ impl Daemon {
             Wish::Errand(message) => {
                 self.handle(self.scheduler.addressee(self.current(id), &message), Event::Message(message))
             }
-            Wish::Edit(message) => self.handle(self.current(id), Event::Edited(message)),
+            Wish::Edit(message) => self.handle(self.scheduler.holder(id, message.id), Event::Edited(message)),
             Wish::Command(command) => self.on_command(id, command, update),
             Wish::Topic { unnamed } => self.on_topic(id, unnamed),
             Wish::Press(Some(Press::Errand(button)), tap) if self.starts_anothers_run(id, &button, tap.user) => {

@@ -110,7 +110,7 @@ impl Door<'_> {
     /// Only new words for a request count. An edit runs no command, and a live location sends one at every move.
     fn read_edit(&self, message: &Value, now: Millis) -> Intake {
         match self.read(&json!({"message": message}), now) {
-            Intake::Allowed { id, wish: Wish::Errand(edited) } if !prompt::words(message).trim().is_empty() => {
+            Intake::Allowed { id, wish: Wish::Errand(edited) } if message.get("location").is_none() => {
                 Intake::Allowed { id, wish: Wish::Edit(edited) }
             }
             _ => Intake::Ignored,

@@ -77,6 +77,7 @@ impl Store {
                 summary: row.get("summary")?,
                 continued: false,
                 stage: Stage::Queued,
+                parts: Vec::new(),
                 files: serde_json::from_str(row.get_ref("files")?.as_str()?).unwrap_or_default(),
             })
         })

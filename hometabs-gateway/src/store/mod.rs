@@ -29,6 +29,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("006-hand.sql")),
     M::up(include_str!("007-projects.sql")),
     M::up(include_str!("008-rich.sql")),
+    M::up(include_str!("009-parts.sql")),
 ];
 
 pub struct Store {

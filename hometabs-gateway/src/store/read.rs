@@ -160,6 +160,7 @@ fn request(row: &Row) -> Result<Request> {
         summary: row.get("summary")?,
         continued: row.get("continued")?,
         files: serde_json::from_str(row.get_ref("files")?.as_str()?).unwrap_or_default(),
+        parts: serde_json::from_str(row.get_ref("parts")?.as_str()?).unwrap_or_default(),
         stage: match row.get_ref("stage")?.as_str()? {
             "queued" => Stage::Queued,
             "late" => Stage::Late,

@@ -159,7 +159,7 @@ fn save_request(db: &Connection, id: ConversationId, request: &Request) -> rusql
     let Request { id: number, sender, message_id, asked_at, prompt, summary, continued, .. } = request;
     run(
         db,
-        "REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             id.chat,
             topic_column(id),
@@ -172,7 +172,8 @@ fn save_request(db: &Connection, id: ConversationId, request: &Request) -> rusql
             stage,
             card,
             sender,
-            serde_json::json!(request.files).to_string()
+            serde_json::json!(request.files).to_string(),
+            serde_json::json!(request.parts).to_string()
         ],
     )
 }

@@ -8,6 +8,7 @@ mod delivery;
 pub mod fetch;
 mod lane;
 pub mod outgoing;
+mod pace;
 pub mod poller;
 mod progress;
 

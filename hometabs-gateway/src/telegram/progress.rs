@@ -1,10 +1,11 @@
 //! The typing indicator and the status message of one errand, which also shows the answer as it is written.
 
-use std::{sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, watch},
+    task::JoinSet,
     time::{Instant, sleep, sleep_until},
 };
 
@@ -33,6 +34,7 @@ pub struct Status {
     pub typing: bool,
 }
 
+#[derive(Clone)]
 struct StatusMessage {
     lane: Arc<Lane>,
     topic: Option<i64>,
@@ -41,24 +43,36 @@ struct StatusMessage {
     posted: Option<(i64, u64)>,
     shown: Option<Status>,
     updated_at: Option<Instant>,
-    had_words: bool,
+    words_at: Option<Instant>,
+    /// The text that the model is writing has had its first update.
+    has_begun: bool,
 }
 
 /// Runs until `status` is dropped, and then takes the message down.
 pub async fn show(lane: Arc<Lane>, topic: Option<i64>, status: watch::Receiver<Status>, reports: mpsc::Sender<Report>) {
     let typing = keep_typing(lane.clone(), topic, status.clone());
-    let mut message =
-        StatusMessage { lane, topic, reports, posted: None, shown: None, updated_at: None, had_words: false };
-    tokio::select! {
+    let message = StatusMessage {
+        lane,
+        topic,
+        reports,
+        posted: None,
+        shown: None,
+        updated_at: None,
+        words_at: None,
+        has_begun: false,
+    };
+    let mut overtaken = JoinSet::new();
+    let mut last = tokio::select! {
         biased;
-        () = message.follow(status) => {}
-        () = typing => {}
-    }
-    message.remove().await;
+        last = message.follow(status, &mut overtaken) => last,
+        never = typing => match never {},
+    };
+    last.remove().await;
+    overtaken.join_all().await;
 }
 
 /// Beside the message, so that first words never wait for it.
-async fn keep_typing(lane: Arc<Lane>, topic: Option<i64>, status: watch::Receiver<Status>) {
+async fn keep_typing(lane: Arc<Lane>, topic: Option<i64>, status: watch::Receiver<Status>) -> Infallible {
     loop {
         let is_free = lane.is_free();
         if is_free && status.borrow().typing {
@@ -76,16 +90,16 @@ fn in_topic(topic: Option<i64>, mut body: Value) -> Value {
 }
 
 impl StatusMessage {
-    async fn follow(&mut self, mut statuses: watch::Receiver<Status>) {
+    async fn follow(mut self, mut statuses: watch::Receiver<Status>, overtaken: &mut JoinSet<()>) -> Self {
         let began = Instant::now();
         // An errand that has ended may have left a last change behind.
         while statuses.has_changed().is_ok() {
             let status = statuses.borrow_and_update().clone();
-            let first_words = status.has_words && !self.had_words;
+            self.has_begun &= status.has_words;
             let mut due = self.due(&status, began);
             if due.is_some_and(|due| due <= Instant::now()) {
-                if self.lane.is_free() && self.lane.take_spare(first_words) {
-                    self.update(status).await;
+                if self.lane.take_spare(status.has_words && !self.has_begun) {
+                    self = self.update_or_make_way(status, &mut statuses, overtaken).await;
                     continue;
                 }
                 due = Some(Instant::now() + WHILE_BUSY);
@@ -96,27 +110,45 @@ impl StatusMessage {
                 () = sleep_until(due.unwrap_or(began)), if due.is_some() => {}
             }
         }
+        self
+    }
+
+    /// First words do not wait for Telegram to confirm a step. They get a new message, and this one is taken down.
+    async fn update_or_make_way(
+        self,
+        status: Status,
+        statuses: &mut watch::Receiver<Status>,
+        overtaken: &mut JoinSet<()>,
+    ) -> Self {
+        let (successor, is_step) = (Self { posted: None, shown: None, ..self.clone() }, !status.has_words);
+        let mut update = Box::pin(self.update(status));
+        tokio::select! {
+            biased;
+            updated = &mut update => return updated,
+            true = async { statuses.wait_for(|status| status.has_words).await.is_ok() }, if is_step => {}
+        }
+        overtaken.spawn(async move { update.await.remove().await });
+        successor
     }
 
     fn due(&self, status: &Status, began: Instant) -> Option<Instant> {
         let after = |pause| self.updated_at.map_or(began, |at| at + pause);
         Some(match status {
             _ if self.shown.as_ref().is_some_and(|shown| shown.text == status.text) => return None,
-            Status { has_words: true, .. } if !self.had_words => began,
-            Status { has_words: true, .. } => after(WORDS_EVERY),
+            Status { has_words: true, .. } => self.words_at.map_or(began, |at| at + WORDS_EVERY),
             Status { has_step: true, .. } => after(STEPS_EVERY),
             _ => after(STEPS_EVERY).max(began + THINKING_GRACE),
         })
     }
 
-    async fn update(&mut self, status: Status) {
+    async fn update(mut self, status: Status) -> Self {
         let Text { plain, html, keyboard, .. } = &status.text;
         let mut body = json!({"text": html.as_ref().unwrap_or(plain), "reply_markup": reply_markup(keyboard)});
         if html.is_some() {
             body["parse_mode"] = "HTML".into();
         }
         // Cards may have pushed the message out of sight, and an answer should begin where the user is looking.
-        let words_begin = status.has_words && self.shown.as_ref().is_none_or(|shown| !shown.has_words);
+        let words_begin = status.has_words && !self.has_begun;
         let result = match self.posted {
             Some((message_id, traffic)) if !words_begin || traffic == self.lane.traffic() => {
                 body["message_id"] = message_id.into();
@@ -124,13 +156,16 @@ impl StatusMessage {
             }
             _ => self.post(body).await,
         };
-        self.had_words |= status.has_words;
         self.updated_at = Some(Instant::now());
+        if status.has_words {
+            (self.words_at, self.has_begun) = (self.updated_at, true);
+        }
         match result {
             Err(error) if error.says("not found") => self.posted = None,
             Err(ApiError::Unreached(_) | ApiError::RetryAfter(_)) => {}
             _ => self.shown = Some(status),
         }
+        self
     }
 
     async fn post(&mut self, mut body: Value) -> Result<(), ApiError> {

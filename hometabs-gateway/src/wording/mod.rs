@@ -163,7 +163,7 @@ pub fn outcome(outcome: Outcome) -> &'static str {
         Outcome::Denied => "Denied.",
         Outcome::Answered => "Thank you.",
         Outcome::Added => "Added to the current errand. The agent reads it before its next step.",
-        Outcome::NotYet => "That errand is just starting. Press again in a moment.",
+        Outcome::NotYet => "The errand or the message is not ready yet. Press again in a moment.",
         Outcome::TooLate => "That errand has ended, so this is a request of its own.",
         Outcome::NotYours => "Only the person who asked for this errand can answer.",
         Outcome::Expired | Outcome::Closed => "That button no longer applies.",

@@ -1,6 +1,6 @@
 //! What the user adds to a running errand, from its arrival until the model is given it.
 
-use hometabs_proto::worker::FromWorker;
+use hometabs_proto::{files::Attachment, worker::FromWorker};
 use tokio::sync::watch;
 
 use super::Runner;
@@ -9,15 +9,15 @@ const HEADING: &str = "[Hometabs paused you because the user adds the words belo
                        denial. Go on as they now want it, and repeat nothing that is already done.]";
 
 #[derive(Clone, Default)]
-pub struct Corrections(watch::Sender<Vec<String>>);
+pub struct Corrections(watch::Sender<Vec<(String, Vec<Attachment>)>>);
 
 impl Corrections {
-    pub fn add(&self, prompt: String) {
-        self.0.send_modify(|unread| unread.push(prompt));
+    pub fn add(&self, prompt: String, attachments: Vec<Attachment>) {
+        self.0.send_modify(|unread| unread.push((prompt, attachments)));
     }
 
     /// What an errand left unread is the gateway's again, and must not reach the next one.
-    pub fn take(&self) -> Vec<String> {
+    pub fn take(&self) -> Vec<(String, Vec<Attachment>)> {
         self.0.send_replace(Vec::new())
     }
 
@@ -28,11 +28,12 @@ impl Corrections {
 
 impl Runner {
     /// The message that gives the model all unread corrections.
-    pub(super) fn read_corrections(&mut self) -> String {
-        let unread = self.toolbox.corrections.take();
+    pub(super) async fn read_corrections(&mut self) -> String {
+        let (unread, attachments): (Vec<_>, Vec<_>) = self.toolbox.corrections.take().into_iter().unzip();
         unread.iter().for_each(|_| self.reporter.send(FromWorker::Corrected));
         let words = unread.join("\n\n");
         self.toolbox.gate.errand().hear(&words);
+        self.show(&attachments.concat()).await;
         // Leave to confirm was given for the errand as it stood.
         self.toolbox.gate.end_review();
         self.corrected_by += &format!("\n\n{words}");

@@ -8,9 +8,12 @@ mod tests;
 mod turn;
 mod words;
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
-use hometabs_proto::worker::{Bookmark, Config, Errand, Failure, FromWorker, Job, Manner, Model, Repair};
+use hometabs_proto::{
+    files::Attachment,
+    worker::{Bookmark, Config, Errand, Failure, FromWorker, Job, Manner, Model, Repair},
+};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 use uuid::Uuid;
@@ -47,6 +50,8 @@ pub struct Runner {
     steps_left: u32,
     /// The corrections that the model has read in this errand, for when it is tried again on a rewound history.
     corrected_by: String,
+    /// The files of the errand and of its corrections, as the model is given them.
+    shown: Vec<Value>,
 }
 
 impl Runner {
@@ -67,6 +72,7 @@ impl Runner {
             lost_history,
             steps_left: 0,
             corrected_by: String::new(),
+            shown: Vec::new(),
         })
     }
 
@@ -89,18 +95,13 @@ impl Runner {
             self.toolbox.gate.errand().grant_browsing(sites);
         }
         self.toolbox.gate.errand().recall(self.config.manner.memory.iter().map(|(_, fact)| fact.as_str()));
-        if !attachments.is_empty() {
-            self.toolbox.gate.errand().read_elsewhere();
-        }
         let prompt = self.toolbox.gate.briefed(prompt);
         if std::mem::take(&mut self.lost_history) {
             self.reporter.send(FromWorker::Repaired(Repair::TranscriptGone));
         }
-        let shown = attachments::show(&attachments, &self.config.folder, &self.toolbox.user.decoder).await;
-        if !shown.remarks.is_empty() {
-            self.reporter.send(FromWorker::Remarks(shown.remarks));
-        }
-        let ending = self.converse_and_heal(&shown.blocks, &prompt).await?;
+        self.show(&attachments).await;
+        let ending = self.converse_and_heal(&prompt).await?;
+        self.shown.clear();
         self.toolbox.end_errand().await;
         if self.toolbox.take_found_closed() {
             self.reporter.send(FromWorker::BrowserClosed);
@@ -121,6 +122,17 @@ impl Runner {
         }
     }
 
+    async fn show(&mut self, attachments: &[Attachment]) {
+        if !attachments.is_empty() {
+            self.toolbox.gate.errand().read_elsewhere();
+        }
+        let shown = attachments::show(attachments, &self.config.folder, &self.toolbox.user.decoder).await;
+        if !shown.remarks.is_empty() {
+            self.reporter.send(FromWorker::Remarks(shown.remarks));
+        }
+        self.shown.extend(shown.blocks);
+    }
+
     /// The CLI reads its instructions as it starts. The worker stays, and with it the conversation's tabs.
     async fn adopt(&mut self, manner: Manner) -> Result<(), Failure> {
         if manner != self.config.manner {
@@ -137,11 +149,11 @@ impl Runner {
         Ok(())
     }
 
-    async fn converse_and_heal(&mut self, files: &[Value], prompt: &str) -> Result<Ending, Failure> {
+    async fn converse_and_heal(&mut self, prompt: &str) -> Result<Ending, Failure> {
         let before = self.bookmark;
         let mut repair = None;
         let ending = loop {
-            let ending = self.converse(files, prompt).await?;
+            let ending = self.converse(prompt).await?;
             let Ending::Rejected(failure) = &ending else { break ending };
             let acted = self.steps_left < self.config.max_steps;
             let remedy = healing::remedy(before, self.bookmark, repair, acted, Uuid::new_v4());
@@ -162,11 +174,12 @@ impl Runner {
     }
 
     /// One try at the request, with a pause for compaction whenever screenshots have made the history heavy.
-    async fn converse(&mut self, files: &[Value], prompt: &str) -> Result<Ending, Failure> {
-        let mut files = Cow::Borrowed(files);
-        let mut text = prompt.to_owned() + &self.corrected_by;
+    async fn converse(&mut self, prompt: &str) -> Result<Ending, Failure> {
+        let mut pdfs = Vec::new();
+        let (mut text, mut sent) = (prompt.to_owned() + &self.corrected_by, 0);
         loop {
-            let message = wire::prompt_with(&std::mem::take(&mut files), &text);
+            let message = wire::prompt_with(&[&self.shown[sent..], &pdfs].concat(), &text);
+            sent = self.shown.len();
             let added = wire::weight(&message["message"]["content"]);
             if self.bookmark.weight > COMPACT_AT.min(MAX_WEIGHT.saturating_sub(added)) {
                 self.toolbox.steps.describe("Shortening the conversation");
@@ -179,11 +192,11 @@ impl Runner {
             self.mark(Bookmark { weight: self.bookmark.weight.saturating_add(added), ..self.bookmark });
             let ending = self.turn(message, may_pause).await?;
             let unread = self.toolbox.take_unread_pdfs();
-            files = attachments::asked_for(&unread, &self.config.folder, &self.toolbox.user.decoder).await.into();
+            pdfs = attachments::asked_for(&unread, &self.config.folder, &self.toolbox.user.decoder).await;
             match ending {
                 Ending::Answer { .. } if !unread.is_empty() => ASKED_FOR.clone_into(&mut text),
                 Ending::Heavy => GO_ON.clone_into(&mut text),
-                Ending::Corrected => text = self.read_corrections(),
+                Ending::Corrected => text = self.read_corrections().await,
                 ending => return Ok(ending),
             }
         }
@@ -199,19 +212,19 @@ impl Runner {
         self.claude.begin_turn(message);
         loop {
             let action = tokio::select! {
-                            biased;
-                            () = self.toolbox.corrections.arrived(), if is_errand && !turn.corrected => turn.correct(),
-                            line = self.claude.next() => {
-                                let line = line?;
-                                words.follow(&line, began.elapsed()).into_iter().for_each(|report| self.reporter.send(report));
-                                turn.barred = self.toolbox.barred();
-            turn.handle(line, began.elapsed())
-                            }
-                            () = sleep_until(began + words.due.unwrap_or_default()), if is_errand && words.due.is_some() => {
-                                self.reporter.send(words.report());
-                                continue;
-                            }
-                        };
+                biased;
+                () = self.toolbox.corrections.arrived(), if is_errand && !turn.corrected => turn.correct(),
+                line = self.claude.next() => {
+                    let line = line?;
+                    words.follow(&line, began.elapsed()).into_iter().for_each(|report| self.reporter.send(report));
+                    turn.barred = self.toolbox.barred();
+                    turn.handle(line, began.elapsed())
+                }
+                () = sleep_until(began + words.due.unwrap_or_default()), if is_errand && words.due.is_some() => {
+                    self.reporter.send(words.report());
+                    continue;
+                }
+            };
             self.steps_left = turn.steps_left;
             self.claude.meter.take().into_iter().for_each(|spent| self.reporter.send(FromWorker::Spent(spent)));
             // Nothing before a compaction can be rewound to.

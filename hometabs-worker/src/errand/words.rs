@@ -25,7 +25,12 @@ impl Words {
         match line {
             Line::Fragment(Some(text)) => {
                 self.unreported += text;
-                self.due.get_or_insert(elapsed + if self.has_reported { LATER_AFTER } else { FIRST_AFTER });
+                if self.has_reported {
+                    self.due.get_or_insert(elapsed + LATER_AFTER);
+                } else if text.contains(char::is_alphanumeric) {
+                    // A heading's mark would use up the one update that does not wait.
+                    self.due.get_or_insert(elapsed + FIRST_AFTER);
+                }
             }
             // What comes before a tool call is no part of the answer, and what a cut stream brought comes again.
             Line::Assistant { blocks, .. } if blocks.iter().any(calls_tool) => return self.withdraw(),
@@ -69,6 +74,8 @@ mod tests {
     #[test]
     fn a_text_that_is_whole_at_once_is_not_reported() {
         let mut words = Words::default();
+        write(&mut words, "\n## ");
+        assert_eq!(words.due, None);
         write(&mut words, "Tuesday.");
         assert_eq!(words.due, Some(FIRST_AFTER));
         finish(&mut words, Block::Text("Tuesday.".to_owned()));

@@ -9,6 +9,8 @@ const UNMARKED_SHARE = 0.97;
 const NOT_PROSE = `${FURNITURE}, ${DIALOG}, aside, footer, [role=complementary], [role=search], button, input, select, textarea, label, iframe, svg`;
 const CLUTTER_NAME =
   /(^|[\s_-])(comments?|related|recommended|share|sharing|social|promo|newsletter|sidebar|breadcrumbs?|cookies?|consent|ads?|advert\w*|sponsored)($|[\s_-])/i;
+/** Names that tell of the layout around an element or of an article's subject, as `has-sidebar` or `tag-cookies`. */
+const DESCRIBING_NAME = /(^|\s)(has|with|without|no|tag|category)[_-]\S+/gi;
 
 /** @param {Element} element */
 function linkShare(element) {
@@ -17,14 +19,14 @@ function linkShare(element) {
 }
 
 /**
- * A wrapper of the whole article may be called `has-sidebar`, so a name does not count against what holds the title.
+ * A wrapper of the whole article may be called `sidebar-layout`, so a name does not count against what holds the title.
  * @param {Element} element
  */
 function isClutter(element) {
   if (element.matches(NOT_PROSE)) return true;
-  const named = CLUTTER_NAME.test(`${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`);
+  const named = CLUTTER_NAME.test(`${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`.replace(DESCRIBING_NAME, ""));
   // In a code sample, `comment` is a colour.
-  return named && !element.matches("body, main, pre *, code *") && !element.querySelector("h1, main");
+  return named && !element.matches("html, body, main, pre *, code *") && !element.querySelector("h1, main");
 }
 
 /** The element that holds the article. */
