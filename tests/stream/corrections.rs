@@ -150,8 +150,8 @@ async fn a_project_takes_corrections_lists_its_steps_and_follows_an_edit_from_ou
     ana.edits(&queued, "Then format");
     ana.hears("Changed to “Then format”").await;
 
-    asked.replies(Reply::text("All pass").then_stall());
-    let partial = ana.glimpses("All pass").await;
+    asked.replies(Reply::text("All done.").then_stall());
+    let partial = ana.glimpses("All done.").await;
     assert!(partial.text.starts_with("Step 1: "), "{partial:?}");
     ana.taps_on(&partial, "Stop");
     asked.is_abandoned().await;

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Result, Row, params};
 
 use super::{Store, from_columns, index, topic_column, write::run};
 use crate::{
-    conversation::{ConversationId, Millis, Request, Stage},
+    conversation::{ConversationId, Files, Millis, Request, Stage},
     search,
 };
 
@@ -16,7 +16,7 @@ pub enum Change {
     Note { chat: i64, at: Millis, text: String },
     DeleteNotes { chat: i64, first: i64, last: i64 },
     Asked(ConversationId, Box<Request>),
-    Amended { id: ConversationId, request: i64, added: String },
+    Amended { id: ConversationId, request: i64, added: String, files: Files },
     DeleteAsked(ConversationId, i64),
     Spent { day: String, spent: Spent },
     PastCap(ConversationId, i64),
@@ -135,10 +135,10 @@ pub fn apply(db: &Connection, change: &Change) -> Result<()> {
                 params![id.chat, topic_column(*id), number, message_id, asked_at, summary, files, prompt],
             )
         }
-        Change::Amended { id, request, added } => run(
+        Change::Amended { id, request, added, files } => run(
             db,
-            "UPDATE history SET prompt = prompt || ? WHERE (chat, topic, id) = (?, ?, ?)",
-            params![added, id.chat, topic_column(*id), request],
+            "UPDATE history SET prompt = prompt || ?, files = ? WHERE (chat, topic, id) = (?, ?, ?)",
+            params![added, serde_json::json!(files).to_string(), id.chat, topic_column(*id), request],
         ),
         Change::DeleteAsked(id, request) => {
             run(db, "DELETE FROM history WHERE (chat, topic, id) = (?, ?, ?)", [id.chat, topic_column(*id), *request])

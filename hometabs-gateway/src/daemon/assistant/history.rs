@@ -32,8 +32,8 @@ impl Daemon {
 
     /// Otherwise `/retry` would do what the user had taken back.
     pub fn record_correction(&mut self, id: ConversationId, prompt: &str) {
-        if let Some(request) = self.scheduler.errand(id).map(|errand| errand.request.id) {
-            self.change(Change::Amended { id, request, added: Correction::addition(prompt) });
+        if let Some(Request { id: request, files, .. }) = self.scheduler.errand(id).map(|it| it.request.clone()) {
+            self.change(Change::Amended { id, request, added: Correction::addition(prompt), files });
         }
     }
 
