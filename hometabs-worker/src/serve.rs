@@ -96,6 +96,10 @@ async fn work(
                     with_heartbeat(reporter, toolbox.run_wish(wish)).await;
                     continue;
                 }
+                () = toolbox.download_due() => {
+                    with_heartbeat(reporter, toolbox.finish_downloads()).await;
+                    continue;
+                }
                 failure = runner.idle() => return Err(failure),
             };
             reporter.send(with_heartbeat(reporter, toolbox.beside_user(runner.run(errand))).await?);

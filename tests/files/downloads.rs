@@ -17,10 +17,12 @@ pub async fn cases(agent: &mut Agent) {
         agent.call("act", steps(&[["click", name, ""]]), generously).await.ok()
     };
 
+    agent.home.aside.set_faults(json!({"damage": "readChunk(2)"}));
     let ways = [
         ("Data", "Счёт.bin", noise()),
         ("Table", "請求書.csv", "date,amount\n1 May,€12".into()),
         ("May", "May 2027.pdf", pdf("shown")),
+        ("September", "Выписка.pdf", pdf("raw")),
         ("July", "tab.pdf", pdf("tab.pdf")),
         ("Popup", "popup.pdf", pdf("popup.pdf")),
         ("Frame", "framed.pdf", pdf("framed.pdf")),
@@ -31,6 +33,10 @@ pub async fn cases(agent: &mut Agent) {
         click(agent, control).await.has(&format!("Saved \"{name}\""));
         assert!(gets(&agent.ana, name).await == *bytes, "{name} has other bytes");
         assert!(std::fs::read(folder(&agent.home, &agent.ana).join(name)).expect("a kept file") == *bytes);
+    }
+    if agent.browser == Browser::Aside {
+        let calls = agent.home.aside.calls();
+        assert_eq!(calls.iter().filter(|call| call.to_string().contains("readChunk(2)")).count(), 2);
     }
     // Aside shows no answers, so there a PDF has to be asked for a second time.
     for (control, name) in [("June", "once.pdf"), ("August", "posted.pdf")] {
@@ -45,12 +51,24 @@ pub async fn cases(agent: &mut Agent) {
     click(agent, "Data").await;
     agent.freely("send_file", json!({"name": "Счёт.bin"})).await;
     agent.act(&[["save_pdf", "", "List"]], APPROVE).await.has("Saved \"List.pdf\"");
-    assert!(gets(&agent.ana, "List.pdf").await.starts_with(b"%PDF"));
+    let printed = gets(&agent.ana, "List.pdf").await;
+    let printed = lopdf::Document::load_mem(&printed).expect("a PDF");
+    let text = printed.extract_text(&Vec::from_iter(printed.get_pages().into_keys())).expect("its text");
+    let text: String = text.split_whitespace().collect();
+    assert!(text.contains("Lisbon") && !text.contains("4111"), "{text}");
     let names: Vec<_> = agent.ana.messages().into_iter().filter_map(|it| Some(it.attachment?.name)).collect();
     assert_eq!(names.iter().filter(|name| *name == "Счёт.bin").count(), 1, "{names:?}");
 
-    click(agent, "Everything").await.has("51 MB");
-    let notice = agent.ana.sees("the limit", |message| message.text.contains("huge.zip")).await.text;
-    assert!(notice.contains("51 MB") && notice.contains("50 MB"), "{notice}");
+    // On a busy machine this one is slow too.
+    let said = click(agent, "Everything").await.text;
+    assert!(said.contains("51 MB") || said.contains("still downloading"), "{said}");
+    click(agent, "Archive").await.has("still downloading");
+    agent.finish().await;
+    let notice = agent.ana.sees("the limit", |message| message.text.contains("on your computer")).await.text;
+    assert!(notice.contains("“huge.zip” is 51 MB") && notice.contains("50 MB"), "{notice}");
     assert_eq!(std::fs::metadata(notice.rsplit_once(": ").expect("a place").1).expect("the file").len(), 51 << 20);
+
+    agent.ana.sees("the delay", |message| message.text.contains("is still downloading")).await;
+    site.hurry.cancel();
+    assert!(gets(&agent.ana, "slow.zip").await == noise().repeat(2));
 }

@@ -7,12 +7,15 @@ use std::sync::{
 
 use axum::{
     Router,
+    body::Body,
     extract::{DefaultBodyLimit, Multipart, Path, State},
-    http::{Method, StatusCode},
+    http::{HeaderValue, Method, StatusCode},
     response::{Html, IntoResponse, Response},
     routing::{any, get, post},
 };
+use futures_util::{StreamExt, stream};
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 /// A name and its bytes.
 type Part = (String, Vec<u8>);
@@ -22,6 +25,8 @@ pub struct Site {
     port: u16,
     received: Arc<Mutex<Vec<Part>>>,
     link_used: Arc<AtomicBool>,
+    /// Lets the slow download end.
+    pub hurry: CancellationToken,
 }
 
 impl Site {
@@ -72,6 +77,16 @@ async fn file(State(site): State<Site>, method: Method, Path(name): Path<String>
             served("application/octet-stream", "attachment; filename*=UTF-8''%D0%A1%D1%87%D1%91%D1%82.bin", noise())
         }
         "huge" => served("application/zip", "attachment; filename=huge.zip", vec![0; 51 << 20]),
+        "slow" => {
+            let rest = stream::once(site.hurry.cancelled_owned()).map(|()| noise());
+            let body = Body::from_stream(stream::iter([noise()]).chain(rest).map(Ok::<_, std::io::Error>));
+            ([("content-type", "application/zip"), ("content-disposition", "attachment; filename=slow.zip")], body)
+                .into_response()
+        }
+        "raw" => {
+            let named = HeaderValue::from_bytes("inline; filename=\"Выписка.pdf\"".as_bytes()).expect("a header");
+            ([("content-type", "application/pdf")], [("content-disposition", named)], pdf(&name)).into_response()
+        }
         "shown" => served("application/pdf", "inline; filename=\"May 2027.pdf\"", pdf(&name)),
         "posted.pdf" if method != Method::POST => Html("Please sign in").into_response(),
         "once.pdf" if site.link_used.swap(true, Ordering::Relaxed) => StatusCode::GONE.into_response(),

@@ -1,9 +1,6 @@
 //! Moves files between the chats and their folders, off the event loop.
 
-use std::{
-    collections::{HashMap, HashSet},
-    io,
-};
+use std::{collections::HashMap, io};
 
 use hometabs_proto::{
     card::Reply,
@@ -16,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{Daemon, effects::Act};
 use crate::{
     conversation::{ConversationId, Event, Fetch, Fetched, Millis},
-    folder::{self, Folder, KEPT_FOR, Kept},
+    folder::{self, Folder, KEPT_FOR, Kept, MAX_SENT, Sending, Sent},
     settings::Settings,
     speech::{Doing, Listener},
     telegram::{
@@ -27,15 +24,11 @@ use crate::{
     wording,
 };
 
-/// For one errand, so that a page which downloads in a loop cannot flood the chat.
-const MAX_SENT: usize = 100;
-
 pub struct Transfers {
     api: Api,
     listener: Listener,
     fetches: HashMap<ConversationId, AbortOnDropHandle<()>>,
-    /// The last errand to send files, and their names in the folder, which differ whenever the bytes do.
-    sent: HashMap<ConversationId, (i64, HashSet<String>)>,
+    sent: HashMap<ConversationId, Sent>,
     reports: mpsc::Sender<(ConversationId, Transferred)>,
 }
 
@@ -47,7 +40,7 @@ pub enum Transferred {
 
 /// A file from a worker.
 pub struct Handed {
-    errand: i64,
+    errand: Option<i64>,
     worker: Option<u32>,
     number: u32,
     file: File,
@@ -106,8 +99,8 @@ impl Daemon {
     }
 
     pub(super) fn on_file(&mut self, id: ConversationId, number: u32, download: Download, send: bool) {
-        // With /browser the user downloads by hand, outside any errand.
-        let errand = self.scheduler.errand(id).map_or(0, |errand| errand.request.id);
+        // A slow download, or one made by hand with /browser, comes outside any errand.
+        let errand = self.scheduler.errand(id).map(|errand| errand.request.id);
         let name = folder::safe_name(&self.settings.scrubber.scrub(download.name));
         match download.state {
             Transfer::Whole(bytes) if Size::of(&bytes) <= MAX_OUT => {
@@ -119,7 +112,7 @@ impl Daemon {
                 });
             }
             state => {
-                let why = wording::files::unsent(&name, &state);
+                let why = wording::files::unsent(&name, &state, id.job.is_some());
                 self.say(id, why.clone());
                 self.round.acts.push(Act::Tell(id, ToWorker::Reply { number, reply: Reply::Refused(why) }));
             }
@@ -142,21 +135,23 @@ impl Daemon {
         if !evicted.is_empty() {
             self.say(id, wording::files::evicted(&evicted));
         }
-        let sent = self.transfers.sent.entry(id).or_default();
-        if sent.0 != errand {
-            *sent = (errand, HashSet::new());
+        if !send {
+            return Reply::Text(name);
         }
-        if !send || sent.1.contains(&name) {
-            Reply::Text(name)
-        } else if file.bytes.is_empty() {
-            Reply::Refused("it is empty, and Telegram takes no empty file".to_owned())
-        } else if sent.1.len() >= MAX_SENT {
-            Reply::Refused(format!("one errand sends at most {MAX_SENT} files. It is kept as \"{name}\""))
-        } else {
-            sent.1.insert(name.clone());
-            self.enqueue(Outgoing::new(id, Body::Document(file)));
-            Reply::Text(name)
+        if file.bytes.is_empty() {
+            return Reply::Refused("it is empty, and Telegram takes no empty file".to_owned());
         }
+        match self.transfers.sent.entry(id).or_default().admit(errand, &name) {
+            Sending::Due => self.enqueue(Outgoing::new(id, Body::Document(file))),
+            Sending::Repeat => {}
+            Sending::TooMany { first } => {
+                if first {
+                    self.say(id, wording::files::too_many(&name));
+                }
+                return Reply::Refused(format!("one errand sends at most {MAX_SENT} files. It is kept as \"{name}\""));
+            }
+        }
+        Reply::Text(name)
     }
 
     /// It rides on a poll, so nothing wakes for it.

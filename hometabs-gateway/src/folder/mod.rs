@@ -5,6 +5,7 @@
 
 mod expiry;
 mod name;
+mod sent;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +25,7 @@ use nix::libc::{O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK};
 pub use self::{
     expiry::{Expired, KEPT_FOR, sweep},
     name::safe_name,
+    sent::{MAX_SENT, Sending, Sent},
 };
 
 pub const QUOTA: Size = Size(500 << 20);

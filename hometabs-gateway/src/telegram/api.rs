@@ -3,20 +3,30 @@
 //! teloxide supplies the client and the types that we send. Its request layer is not used: that sleeps ten seconds
 //! on a 5xx, loses the error's code, and blanks a message that has an entity type newer than itself.
 
-use std::{error::Error, time::Duration};
+use std::{convert::Infallible, error::Error, sync::Arc, time::Duration};
 
+use bytes::Bytes;
+use futures_util::stream;
 use hometabs_proto::files::Size;
-use reqwest::{RequestBuilder, multipart::Form};
+use reqwest::{
+    Body, RequestBuilder,
+    multipart::{Form, Part},
+};
 use secrecy::ExposeSecret;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 use teloxide::Bot;
+use tokio::sync::Notify;
 
+use super::outgoing::File;
 use crate::settings::{Settings, is_loopback};
 
 const CALL_LIMIT: Duration = Duration::from_secs(20);
-const UPLOAD_LIMIT: Duration = Duration::from_secs(180);
-const DOWNLOAD_LIMIT: Duration = Duration::from_secs(600);
+/// For an upload that no longer moves. The system's buffers may hold megabytes that have yet to leave.
+const UPLOAD_STALL: Duration = Duration::from_secs(180);
+const UPLOAD_CHUNK: usize = 64 << 10;
+/// For a file that keeps moving: 50 MB at 15 KB a second.
+const TRANSFER_LIMIT: Duration = Duration::from_secs(3600);
 const LONGEST_BAN: u64 = 24 * 60 * 60;
 
 #[derive(Clone)]
@@ -83,15 +93,24 @@ impl Api {
         finish(self.post(method).timeout(limit).json(&body)).await
     }
 
-    pub async fn upload(&self, method: &str, form: Form) -> Result<Value, ApiError> {
-        finish(self.post(method).timeout(UPLOAD_LIMIT).multipart(form)).await
+    /// Each of `files` has its field's name. A slow line gets its time, since another try would be no faster.
+    pub async fn upload(&self, method: &str, mut form: Form, files: Vec<(String, &File)>) -> Result<Value, ApiError> {
+        let moved = Arc::new(Notify::new());
+        for (field, File { name, bytes }) in files {
+            let body = Body::wrap_stream(stream::iter(chunks(bytes.clone(), moved.clone()).map(Ok::<_, Infallible>)));
+            form = form.part(field, Part::stream_with_length(body, Size::of(bytes).0).file_name(name.clone()));
+        }
+        tokio::select! {
+            answer = finish(self.post(method).timeout(TRANSFER_LIMIT).multipart(form)) => answer,
+            () = stalled(&moved) => Err(ApiError::Uncertain("timed out".to_owned())),
+        }
     }
 
     /// `path` is from `getFile`. `None` for a file over `limit`.
     pub async fn download(&self, path: &str, limit: Size) -> Result<Option<Vec<u8>>, ApiError> {
         let base = self.0.api_url();
         let url = format!("{}/file/bot{}/{path}", base.as_str().trim_end_matches('/'), self.0.token());
-        let mut response = unless_stalled(self.0.client().get(url).timeout(DOWNLOAD_LIMIT).send()).await?;
+        let mut response = unless_stalled(self.0.client().get(url).timeout(TRANSFER_LIMIT).send()).await?;
         if !response.status().is_success() {
             return Err(ApiError::Uncertain(format!("HTTP {}", response.status())));
         }
@@ -109,6 +128,18 @@ impl Api {
         let base = self.0.api_url();
         self.0.client().post(format!("{}/bot{}/{method}", base.as_str().trim_end_matches('/'), self.0.token()))
     }
+}
+
+/// Tells `moved` as each is taken.
+fn chunks(mut bytes: Bytes, moved: Arc<Notify>) -> impl Iterator<Item = Bytes> {
+    std::iter::from_fn(move || {
+        moved.notify_one();
+        (!bytes.is_empty()).then(|| bytes.split_to(bytes.len().min(UPLOAD_CHUNK)))
+    })
+}
+
+async fn stalled(moved: &Notify) {
+    while tokio::time::timeout(UPLOAD_STALL, moved.notified()).await.is_ok() {}
 }
 
 async fn unless_stalled<T>(step: impl Future<Output = reqwest::Result<T>>) -> Result<T, ApiError> {

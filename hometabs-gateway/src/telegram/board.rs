@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use reqwest::multipart::{Form, Part};
+use reqwest::multipart::Form;
 use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, watch},
@@ -78,14 +78,18 @@ async fn send(lane: &Lane, topic: Option<i64>, message_id: Option<i64>, frame: F
     let caption = html.unwrap_or_default();
     let form = Form::new()
         .text("chat_id", lane.chat.to_string())
-        .text("reply_markup", json!(reply_markup(&keyboard)).to_string())
-        .part("photo", Part::stream(picture.bytes).file_name(picture.name));
+        .text("reply_markup", json!(reply_markup(&keyboard)).to_string());
+    let files = vec![("photo".to_owned(), &picture)];
     let Some(message_id) = message_id else {
         let form = topic.into_iter().fold(form, |form, topic| form.text("message_thread_id", topic.to_string()));
-        return lane.api.upload("sendPhoto", form.text("caption", caption).text("parse_mode", "HTML")).await;
+        return lane.api.upload("sendPhoto", form.text("caption", caption).text("parse_mode", "HTML"), files).await;
     };
     let media = json!({"type": "photo", "media": "attach://photo", "caption": caption, "parse_mode": "HTML"});
     lane.api
-        .upload("editMessageMedia", form.text("message_id", message_id.to_string()).text("media", media.to_string()))
+        .upload(
+            "editMessageMedia",
+            form.text("message_id", message_id.to_string()).text("media", media.to_string()),
+            files,
+        )
         .await
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hometabs_proto::control::TelegramHealth;
-use reqwest::multipart::{Form, Part};
+use reqwest::multipart::Form;
 use serde_json::{Value, json};
 use tokio::{sync::watch, time::timeout};
 
@@ -130,8 +130,5 @@ async fn send(api: &Api, outgoing: &Outgoing) -> (&'static str, Result<Value, Ap
     for (name, value) in fields.as_object().into_iter().flatten() {
         form = form.text(name.clone(), value.to_string());
     }
-    for (name, file) in files {
-        form = form.part(name, Part::stream(file.bytes.clone()).file_name(file.name.clone()));
-    }
-    (method, api.upload(method, form).await)
+    (method, api.upload(method, form, files).await)
 }

@@ -7,7 +7,7 @@ use hometabs_proto::files::{MAX_IN, MAX_OUT, Size, Transfer};
 use super::mishaps::brief;
 use crate::{
     conversation::{Arrival, Incoming},
-    folder::QUOTA,
+    folder::{MAX_SENT, QUOTA},
 };
 
 const NAMES_SHOWN: usize = 10;
@@ -26,14 +26,21 @@ pub fn arrival(Incoming { name, size, .. }: &Incoming, arrival: &Arrival) -> Str
     }
 }
 
-pub fn unsent(name: &str, state: &Transfer) -> String {
+pub fn unsent(name: &str, state: &Transfer, scheduled: bool) -> String {
     let too_large = |size: Size| format!("“{name}” is {size}, and Telegram lets a bot send only {MAX_OUT}.");
     match state {
         Transfer::Whole(bytes) => too_large(Size::of(bytes)),
         Transfer::TooLarge { size, place } => format!("{} It is on your computer: {}", too_large(*size), brief(place)),
-        Transfer::Running => format!("“{name}” is still downloading. Ask me for it in a while."),
+        Transfer::Running if scheduled => format!("“{name}” was still downloading when this run had to end."),
+        Transfer::Running => {
+            format!("“{name}” is still downloading, and I'll send it. If it isn't here in 15 minutes, ask me for it.")
+        }
         Transfer::Failed => format!("The download of “{name}” failed."),
     }
+}
+
+pub fn too_many(name: &str) -> String {
+    format!("I send {MAX_SENT} files at a time. I have kept “{name}” and any after it, so ask me for the rest.")
 }
 
 pub fn evicted(names: &[String]) -> String {

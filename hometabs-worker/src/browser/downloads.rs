@@ -1,6 +1,6 @@
 //! Hands what the browser downloads, shows as a PDF or prints to the gateway, which keeps it and sends it to the chat.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use hometabs_proto::{
     chrome::{Answer, Fault, FileOp, Notice, Op},
@@ -22,9 +22,9 @@ use crate::{gate::secrets::without_card_numbers, media};
 /// For a download that we have asked for.
 const BEGIN_LIMIT: Duration = Duration::from_secs(20);
 /// After this the model goes on, and hears of the file with a later call.
-const CALL_LIMIT: Duration = Duration::from_secs(30);
-/// Under the two minutes that Aside gives a call.
-const ERRAND_LIMIT: Duration = Duration::from_secs(100);
+const CALL_LIMIT: Duration = Duration::from_secs(10);
+/// For one that has had its wait, and must not hold up every call after it.
+const SLOW_LIMIT: Duration = Duration::from_secs(1);
 /// At one time. The browsers keep no more waiting.
 const MAX_DOWNLOADS: usize = 100;
 
@@ -32,7 +32,9 @@ const MAX_DOWNLOADS: usize = 100;
 pub struct Transfers {
     /// The errand has used the browser.
     used: bool,
-    downloading: bool,
+    begun: bool,
+    /// The names of the downloads that have outlasted a wait, and whether the user has been told so.
+    slow: BTreeMap<String, bool>,
     /// Documents that are or show a PDF.
     pub viewers: Vec<Place>,
     /// Whether a file chooser has opened, while a step expects one.
@@ -49,19 +51,25 @@ impl Transfers {
     /// Gives back the notices that are news to the model.
     pub fn hear(&mut self, mut notices: Vec<Notice>) -> Vec<Notice> {
         self.used = true;
-        self.downloading |= notices.extract_if(.., |notice| *notice == Notice::Download).count() > 0;
+        self.begun |= notices.extract_if(.., |notice| *notice == Notice::Download).count() > 0;
         if let Some(opened) = &mut self.chooser {
             *opened |= notices.extract_if(.., |notice| *notice == Notice::FileChooser).count() > 0;
         }
         notices
+    }
+
+    pub fn has_slow(&self) -> bool {
+        !self.slow.is_empty()
     }
 }
 
 impl Session {
     /// At the end of each call.
     pub async fn deliver_downloads(&mut self) {
-        if std::mem::take(&mut self.transfers.downloading) {
-            self.collect_all(CALL_LIMIT, false).await;
+        if std::mem::take(&mut self.transfers.begun) {
+            self.collect_all(CALL_LIMIT).await;
+        } else if self.transfers.has_slow() {
+            self.collect_all(SLOW_LIMIT).await;
         }
         for viewer in std::mem::take(&mut self.transfers.viewers) {
             if let Err(failure) = self.save_shown(&viewer).await {
@@ -70,12 +78,22 @@ impl Session {
         }
     }
 
-    /// At the end of an errand, when the model can hear no more and the user is told instead.
-    pub async fn finish_downloads(&mut self) {
-        if std::mem::take(&mut self.transfers).used {
-            self.collect_all(ERRAND_LIMIT, true).await;
-            self.notes.clear();
+    /// At the end of an errand and after it, when the model can hear no more and the user is told instead.
+    pub async fn finish_downloads(&mut self, limit: Duration) {
+        let Transfers { used, slow, .. } = std::mem::take(&mut self.transfers);
+        self.transfers.slow = slow;
+        if !used && !self.transfers.has_slow() {
+            return;
         }
+        let noted = self.notes.len();
+        self.collect_all(limit).await;
+        for (name, told) in self.transfers.slow.clone() {
+            if !told {
+                self.transfers.slow.insert(name.clone(), true);
+                self.hand_on(Download { name, state: Transfer::Running }).await;
+            }
+        }
+        self.notes.truncate(noted);
     }
 
     pub async fn save_as_pdf(&mut self, name: &str) -> Result<(), Failure> {
@@ -89,24 +107,25 @@ impl Session {
         Ok(())
     }
 
-    async fn collect_all(&mut self, limit: Duration, last: bool) {
+    async fn collect_all(&mut self, limit: Duration) {
         for _ in 0..MAX_DOWNLOADS {
-            let download = match self.next_download(Duration::ZERO, limit).await {
-                Ok(Some(download)) => download,
-                Ok(None) => return,
-                Err(fault) => return self.notes.push(format!("A download was not saved. {}.", Failure::from(fault))),
-            };
-            if download.state != Transfer::Running {
-                self.hand_on(download).await;
-                continue;
+            match self.next_download(Duration::ZERO, limit).await {
+                Ok(Some(Download { name, state: Transfer::Running })) => {
+                    self.notes.push(format!("{} is still downloading. It goes to the user when done.", quoted(&name)));
+                    self.transfers.slow.entry(name).or_default();
+                    return;
+                }
+                Ok(Some(download)) => self.hand_on(download).await,
+                Ok(None) => break,
+                Err(fault) => {
+                    self.notes.push(format!("A download was not saved. {}.", Failure::from(fault)));
+                    break;
+                }
             }
-            self.transfers.downloading = !last;
-            let name = quoted(&download.name);
-            self.notes.push(format!("{name} is still downloading. It goes to the user when it is done."));
-            if last {
-                self.hand_on(download).await;
-            }
-            return;
+        }
+        // The browser has lost these, and the user may be waiting for them.
+        for name in std::mem::take(&mut self.transfers.slow).into_keys() {
+            self.hand_on(Download { name, state: Transfer::Failed }).await;
         }
     }
 
@@ -118,12 +137,14 @@ impl Session {
         self.notes.extend(elsewhere.iter().map(hint));
         for _ in 0..begun.min(MAX_DOWNLOADS) {
             // A site that will not give it again may answer with its sign-in page.
-            let is_pdf = |download: &Download| match &download.state {
+            let slow = self.transfers.slow.clone();
+            let is_wanted = |download: &Download| match &download.state {
+                _ if slow.contains_key(&download.name) => true,
                 Transfer::Whole(bytes) => media::is_pdf(bytes),
                 state => *state != Transfer::Failed,
             };
-            match self.next_download(BEGIN_LIMIT, CALL_LIMIT).await?.filter(is_pdf) {
-                Some(Download { state: Transfer::Running, .. }) => self.collect_all(CALL_LIMIT, false).await,
+            match self.next_download(BEGIN_LIMIT, CALL_LIMIT).await?.filter(is_wanted) {
+                Some(Download { state: Transfer::Running, .. }) => self.collect_all(SLOW_LIMIT).await,
                 Some(download) => self.hand_on(download).await,
                 None => return Err("the site did not give it a second time. Look for a download link".into()),
             }
@@ -140,6 +161,9 @@ impl Session {
 
     async fn hand_on(&mut self, download: Download) {
         let (name, state) = (quoted(&download.name), download.state.clone());
+        if state != Transfer::Running {
+            self.transfers.slow.remove(&download.name);
+        }
         let kept = match self.gate.user() {
             Ok(user) => user.hand_file(download, true).await,
             Err(why) => Err(why.to_owned()),

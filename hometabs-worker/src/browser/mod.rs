@@ -29,7 +29,7 @@ mod tools;
 mod upload;
 mod view;
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use hometabs_proto::watch::{Sighting, Watch};
 use rmcp::{
@@ -84,9 +84,13 @@ impl Browser {
         Box::pin(self.session.lock().await.observe(watch, trial)).await
     }
 
-    /// Waits for what the errand is still downloading.
-    pub async fn finish_downloads(&self) {
-        Box::pin(self.session.lock().await.finish_downloads()).await;
+    /// Sends the user what has been downloaded, and waits up to `limit` for each that is still running.
+    pub async fn finish_downloads(&self, limit: Duration) {
+        Box::pin(self.session.lock().await.finish_downloads(limit)).await;
+    }
+
+    pub async fn is_downloading(&self) -> bool {
+        self.session.lock().await.transfers.has_slow()
     }
 
     pub async fn end_errand(&self) {

@@ -57,7 +57,7 @@ impl Chrome {
             if timeout(EXIT_GRACE, child.wait()).await.is_err() {
                 let _ = child.kill().await;
             }
-            follower.files.remove_uploads();
+            follower.files.close();
             follower.exited.cancel();
         });
 

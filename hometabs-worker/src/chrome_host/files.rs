@@ -52,7 +52,15 @@ impl Files {
         files
     }
 
-    pub fn remove_uploads(&self) {
+    /// When Chrome has exited. What nobody has collected stays where the user can find it by its name.
+    pub fn close(&self) {
+        self.remove_uploads();
+        for begun in self.begun.send_replace(Vec::new()).iter().filter(|begun| begun.completed == Some(true)) {
+            let _ = self.leave(begun);
+        }
+    }
+
+    fn remove_uploads(&self) {
         let _ = fs::remove_dir_all(&self.uploads);
     }
 
@@ -122,12 +130,7 @@ impl Chrome {
             "Fetch.requestPaused"
                 if ["responseStatusCode", "responseErrorReason"].iter().any(|it| !params[it].is_null()) =>
             {
-                match as_download(params).filter(|_| owner().is_some()) {
-                    Some(changed) => self.cdp.tell(BROWSER, "Fetch.continueResponse", changed),
-                    None => {
-                        self.cdp.tell(BROWSER, "Fetch.continueRequest", json!({ "requestId": params["requestId"] }))
-                    }
-                }
+                self.pass_answer(params, as_download(params).filter(|_| owner().is_some()))
             }
             "Browser.downloadWillBegin" => self.begin_download(guid, owner(), text(&params["suggestedFilename"])),
             "Browser.downloadProgress" if params["state"] != "inProgress" => {
@@ -142,6 +145,19 @@ impl Chrome {
             _ => return false,
         }
         true
+    }
+
+    /// Its request has been through the gate already, and a redirect's next one will be.
+    fn pass_answer(&self, paused: &Value, changed: Option<Value>) {
+        let (cdp, unchanged) = (self.cdp.clone(), json!({ "requestId": paused["requestId"] }));
+        let Some(changed) = changed else { return cdp.tell(BROWSER, "Fetch.continueRequest", unchanged) };
+        let passed = cdp.call(BROWSER, "Fetch.continueResponse", changed);
+        tokio::spawn(async move {
+            // Chrome may refuse a header that it has itself reported, and the page would then wait for ever.
+            if passed.await.is_err() {
+                cdp.tell(BROWSER, "Fetch.continueRequest", unchanged);
+            }
+        });
     }
 
     fn begin_download(&self, guid: &str, owner: Option<String>, name: &str) {

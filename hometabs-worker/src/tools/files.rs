@@ -16,7 +16,8 @@ use super::{Toolbox, error_result};
 use crate::folder::Folder;
 
 const PAGE_BYTES: usize = 30_000;
-/// Has the CLI end its turn after this result, without asking the model.
+/// Has the CLI end its turn after this result, without asking the model. A CLI that ignores this undocumented
+/// flag leaves it to the model, which the result's words ask for.
 const END_TURN: &str = "claude/endTurn";
 
 #[derive(Deserialize)]
@@ -91,7 +92,7 @@ impl Toolbox {
                 Ok(CallToolResult::success([image].into_iter().chain(codes).collect()))
             }
             Content::Pdf { .. } => {
-                let mut result = said(format!("\"{name}\" follows."));
+                let mut result = said(format!("\"{name}\" comes in the next message, once this turn has ended."));
                 result.meta.get_or_insert_default().insert(END_TURN.to_owned(), true.into());
                 self.unread_pdfs.send_modify(|unread| unread.push(name));
                 Ok(result)

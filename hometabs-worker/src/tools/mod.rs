@@ -3,6 +3,7 @@
 mod aside;
 mod chat;
 mod code;
+mod downloads;
 mod files;
 mod gateway;
 mod hand;
@@ -38,6 +39,8 @@ use crate::{
 pub struct Toolbox {
     kind: Result<BrowserKind, String>,
     folder: PathBuf,
+    /// The worker ends with its errand.
+    is_job: bool,
     offered: Vec<Offered>,
     pub user: User,
     connection: OnceCell<Result<Connection, String>>,
@@ -64,6 +67,7 @@ impl Toolbox {
         Self {
             kind: config.browser.clone(),
             folder: config.folder.clone(),
+            is_job: config.job.is_some(),
             offered: config.tools.clone(),
             code_turn: Mutex::default(),
             unread_pdfs: Default::default(),
@@ -125,11 +129,7 @@ impl Toolbox {
             return project.end_errand().await;
         }
         self.gate.close_open();
-        match self.connection().await {
-            Ok(Connection { browser, aside: Some(aside) }) => aside.watched(browser.finish_downloads()).await,
-            Ok(Connection { browser, .. }) => browser.finish_downloads().await,
-            Err(_) => {}
-        }
+        self.finish_downloads().await;
         let host_remembers = {
             let errand = self.gate.errand();
             !errand.browsing.is_empty() || !errand.denied.is_empty()

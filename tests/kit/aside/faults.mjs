@@ -13,6 +13,7 @@ import { readFileSync } from "node:fs";
  * @property {Calls} [crash] Exit with status 1 instead of answering.
  * @property {Calls} [hang] Never answer.
  * @property {Calls} [garbage] Write lines that are not JSON-RPC before the answer.
+ * @property {Calls} [damage] Change the first byte of the chunk in the answer, the first time that each call is made.
  * @property {number} [flood] Answer each call with this many bytes of text, on one line.
  * @property {string} [image] Answer each call with this PNG, in base64.
  * @property {number} [copies] How many times the answer holds that image.

@@ -7,6 +7,8 @@ import { callTool, listTools, textResult } from "./tools.mjs";
 
 /** @import { Repl } from "./repl.mjs" */
 
+/** @type {Set<string>} */
+const damaged = new Set();
 const PROTOCOLS = ["2025-06-18", "2025-03-26", "2024-11-05"];
 
 /**
@@ -60,7 +62,7 @@ async function handle(line, repl) {
 async function call({ name, arguments: input = {} }, repl) {
   const request = { tool: name, arguments: input };
   record("call", request);
-  const { crash, hang, garbage, flood, closed, image, copies = 1 } = faults();
+  const { crash, hang, garbage, damage, flood, closed, image, copies = 1 } = faults();
   if (strikes(crash, request)) process.exit(1);
   if (strikes(hang, request)) await new Promise(() => {});
   if (strikes(garbage, request))
@@ -70,6 +72,12 @@ async function call({ name, arguments: input = {} }, repl) {
   const result = strikes(closed, request)
     ? textResult("Aside isn't running. Open the Aside app and try again.", true)
     : await callTool(name, input, repl);
+  if (strikes(damage, request) && !damaged.has(JSON.stringify(request))) {
+    damaged.add(JSON.stringify(request));
+    for (const part of result.content) {
+      if (part.type === "text") part.text = part.text.replace(/(?<="text":")./, (old) => (old === "A" ? "B" : "A"));
+    }
+  }
   const text = result.content.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
   record("result", { tool: name, isError: result.isError, text });
   return result;

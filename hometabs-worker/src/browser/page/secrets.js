@@ -85,12 +85,17 @@ function isSecretByItself(field, name) {
   return secretFields.has(field);
 }
 
+/** Longer than a page may take to print. */
+const MASK_LIFE_MS = 70_000;
+
 /** @type {Animation[]} */
 let masks = [];
 
 /** @param {Element} element */
 function blankOut(element) {
-  masks.push(element.animate({ filter: ["contrast(0)", "contrast(0)"] }, 40_000));
+  // The filter alone would leave grey letters on a see-through field. It is what keeps them out of a PDF's text.
+  const blank = { filter: "contrast(0)", backgroundColor: "gray", boxShadow: "inset 0 0 0 100vmax gray" };
+  masks.push(element.animate([blank, blank], MASK_LIFE_MS));
 }
 
 /**
