@@ -23,3 +23,12 @@ fn it_reads_its_conversations_folder_and_nothing_else() {
         assert!(matches!(read(outside), Err(Unreadable::Trouble { detail }) if detail.contains("cannot be opened")));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn it_has_two_gigabytes_and_leaves_no_dump() {
+    let job = Job { file: "/proc/self/limits".into(), task: Task::Read { codes: true }, fence: None };
+    let Ok(Content::Text(limits)) = decode(job) else { panic!("it cannot read its limits") };
+    let limits = limits.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(limits.contains("data size 2147483648 2147483648") && limits.contains("core file size 0 0"), "{limits}");
+}

@@ -3,12 +3,16 @@
 //! A library that meets a damaged file may panic, spin or eat memory, so this code runs in a process for each file
 //! (`role.rs`). A conversation's worker reaches it through [`Decoder`].
 
+mod cores;
 mod decoder;
+mod eyes;
 mod pdf;
 mod picture;
 mod pixels;
+mod planes;
 mod qr;
 pub mod role;
+mod scale;
 mod sound;
 mod speech;
 #[cfg(test)]

@@ -1,18 +1,16 @@
 //! Makes a picture fit Claude, or a site's upload form.
 
-use std::{borrow::Cow, io::Cursor, thread};
+use std::io::Cursor;
 
-use fast_image_resize::{
-    FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
-    images::{Image, ImageRef},
-};
-use image::{DynamicImage, ImageBuffer, ImageFormat, Pixel, Rgb, RgbImage, metadata::Orientation};
-use jpeg_encoder::{ColorType, Encoder};
+use image::{DynamicImage, GrayImage, ImageFormat, RgbImage, metadata::Orientation};
+use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, Encoder};
 
 use super::{
     Content, Format, Unreadable, Wanted,
     pixels::{self, Kind, Pixels},
-    qr,
+    planes::Photo,
+    qr::Search,
+    scale::scaled,
 };
 
 /// Claude scales anything larger down to this.
@@ -20,31 +18,41 @@ const CLAUDE_EDGE: u32 = 1568;
 const CLAUDE_FORMATS: [ImageFormat; 4] = [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP];
 /// Under Claude's 5 MB for one, and ten of them fit in one request.
 const UNCHANGED_BYTES: usize = 2_000_000;
-/// Codes are looked for before the picture is scaled for Claude, but in no more than this.
-const QR_EDGE: u32 = 3200;
 const QUALITY: u8 = 85;
 /// Tried in turn on an upload, before its size is given up.
 const UPLOAD_QUALITIES: [u8; 3] = [92, 80, 65];
 const SMALLEST_EDGE: u32 = 64;
 
 pub fn prepare(bytes: &[u8], kind: Kind, codes: bool) -> Result<Content, Unreadable> {
+    let content = |bytes: Option<Vec<u8>>, format: ImageFormat, search: Option<Search>| {
+        let (bytes, media_type) = (bytes.ok_or_else(|| kind.damaged())?.into(), format.to_mime_type().to_owned());
+        Ok(Content::Image { bytes, media_type, codes: search.map(Search::codes).unwrap_or_default() })
+    };
+    if let Some(photo) = Photo::decode(bytes, CLAUDE_EDGE) {
+        let search = codes.then(|| Search::start(photo.light().clone()));
+        return content(photo.encode(QUALITY), ImageFormat::Jpeg, search);
+    }
     let Pixels { image, orientation, long_edge } = pixels::decode(bytes, kind, CLAUDE_EDGE)?;
     let (image, was_opaque) = on_white(image);
     let fits = long_edge <= CLAUDE_EDGE && bytes.len() <= UNCHANGED_BYTES;
     let as_it_is = fits && was_opaque && orientation == Orientation::NoTransforms;
-    thread::scope(|scope| {
-        let codes = codes.then(|| scope.spawn(|| scaled(&image, QR_EDGE).map(|image| qr::read(&image))));
-        let (bytes, format) = match kind {
-            Kind::Common(format) if as_it_is && CLAUDE_FORMATS.contains(&format) => (bytes.to_vec(), format),
-            _ => {
-                let small = scaled(&image, CLAUDE_EDGE).ok_or_else(|| kind.damaged())?;
-                let upright = turned(small.into_owned().into(), orientation).into_rgb8();
-                (jpeg(&upright, QUALITY).ok_or_else(|| kind.damaged())?, ImageFormat::Jpeg)
-            }
-        };
-        let codes = codes.and_then(|codes| codes.join().ok()?).unwrap_or_default();
-        Ok(Content::Image { bytes: bytes.into(), media_type: format.to_mime_type().to_owned(), codes })
-    })
+    let search = codes.then(|| light(&image)).flatten().map(Search::start);
+    match kind {
+        Kind::Common(format) if as_it_is && CLAUDE_FORMATS.contains(&format) => {
+            content(Some(bytes.to_vec()), format, search)
+        }
+        _ => {
+            let small = scaled(&image, CLAUDE_EDGE).ok_or_else(|| kind.damaged())?;
+            let upright = turned(small.into_owned().into(), orientation).into_rgb8();
+            content(jpeg(&upright, QUALITY), ImageFormat::Jpeg, search)
+        }
+    }
+}
+
+/// Green is nearly all of brightness.
+fn light(image: &RgbImage) -> Option<GrayImage> {
+    let green = image.as_chunks::<3>().0.iter().map(|pixel| pixel[1]);
+    GrayImage::from_raw(image.width(), image.height(), green.collect())
 }
 
 /// Gives up quality first, and then size. Nothing of the file's metadata, such as where it was taken, is kept.
@@ -87,37 +95,18 @@ fn on_white(image: DynamicImage) -> (RgbImage, bool) {
     if !image.has_alpha() {
         return (image.into_rgb8(), true);
     }
-    let (image, mut was_opaque) = (image.into_rgba8(), true);
-    let flat = RgbImage::from_fn(image.width(), image.height(), |x, y| {
-        let [red, green, blue, alpha] = image.get_pixel(x, y).0;
-        was_opaque &= alpha == u8::MAX;
-        Rgb([red, green, blue].map(|value| 255 - (u16::from(255 - value) * u16::from(alpha) / 255) as u8))
-    });
-    (flat, was_opaque)
+    let image = image.into_rgba8();
+    let pixels = image.as_chunks::<4>().0;
+    let mut flat = RgbImage::new(image.width(), image.height());
+    for (flat, [red, green, blue, alpha]) in flat.as_chunks_mut::<3>().0.iter_mut().zip(pixels) {
+        *flat = [red, green, blue].map(|value| 255 - (u16::from(255 - value) * u16::from(*alpha) / 255) as u8);
+    }
+    (flat, pixels.iter().all(|pixel| pixel[3] == u8::MAX))
 }
 
 fn turned(mut image: DynamicImage, orientation: Orientation) -> DynamicImage {
     image.apply_orientation(orientation);
     image
-}
-
-/// Never enlarges.
-fn scaled<P: Pixel<Subpixel = u8>>(
-    image: &ImageBuffer<P, Vec<u8>>,
-    edge: u32,
-) -> Option<Cow<'_, ImageBuffer<P, Vec<u8>>>> {
-    let long_edge = image.width().max(image.height());
-    if long_edge <= edge {
-        return Some(Cow::Borrowed(image));
-    }
-    let [width, height] = [image.width(), image.height()]
-        .map(|side| ((f64::from(side) * f64::from(edge) / f64::from(long_edge)).round() as u32).max(1));
-    let layout = if P::CHANNEL_COUNT == 4 { PixelType::U8x4 } else { PixelType::U8x3 };
-    let source = ImageRef::new(image.width(), image.height(), image.as_raw(), layout).ok()?;
-    let mut target = Image::new(width, height, layout);
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
-    Resizer::new().resize(&source, &mut target, &options).ok()?;
-    ImageBuffer::from_raw(width, height, target.into_vec()).map(Cow::Owned)
 }
 
 fn encode(image: &DynamicImage, format: Format, quality: u8) -> Option<Vec<u8>> {
@@ -135,6 +124,9 @@ fn encode(image: &DynamicImage, format: Format, quality: u8) -> Option<Vec<u8>> 
 fn jpeg(image: &RgbImage, quality: u8) -> Option<Vec<u8>> {
     let (width, height) = (image.width().try_into().ok()?, image.height().try_into().ok()?);
     let mut encoded = Vec::new();
-    Encoder::new(&mut encoded, quality).encode(image, width, height, ColorType::Rgb).ok()?;
+    let mut encoder = Encoder::new(&mut encoded, quality);
+    // By default it takes the colour of one pixel in four, which breaks up thin coloured print.
+    encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
+    encoder.encode(image, width, height, ColorType::Rgb).ok()?;
     Some(encoded)
 }

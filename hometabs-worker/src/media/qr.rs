@@ -1,24 +1,45 @@
 //! The QR codes in a picture.
 
-use image::RgbImage;
+use std::{sync::mpsc, thread, time::Duration};
+
+use image::GrayImage;
 use rqrr::PreparedImage;
 
-use super::text;
+use super::{eyes, scale::scaled, text};
 
 const MAX_CODES: usize = 5;
+/// Codes are looked for before the picture is scaled for Claude, but in no more than this.
+const MAX_EDGE: u32 = 3200;
+/// A fine pattern can keep the search busy for minutes, and the picture is worth having without it.
+const PATIENCE: Duration = Duration::from_secs(10);
 /// Light is judged for each square of this many pixels.
 const TILE: usize = 16;
 /// How many tiles on each side count as a tile's surroundings.
 const REACH: usize = 4;
 
-pub fn read(image: &RgbImage) -> Vec<String> {
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    // Green is nearly all of brightness.
-    let light: Vec<u8> = image.as_chunks::<3>().0.iter().map(|pixel| pixel[1]).collect();
-    let (limits, columns) = (dark_limits(&light, width), width.div_ceil(TILE));
-    let is_dark = |x: usize, y: usize| light[y * width + x] < limits[y / TILE * columns + x / TILE];
+/// It runs while the picture is made ready.
+pub struct Search(mpsc::Receiver<Vec<String>>);
+
+impl Search {
+    pub fn start(light: GrayImage) -> Self {
+        let (sender, found) = mpsc::channel();
+        thread::spawn(move || scaled(&light, MAX_EDGE).map(|light| sender.send(read(&light))));
+        Self(found)
+    }
+
+    pub fn codes(self) -> Vec<String> {
+        self.0.recv_timeout(PATIENCE).unwrap_or_default()
+    }
+}
+
+fn read(light: &GrayImage) -> Vec<String> {
+    let (width, height) = (light.width() as usize, light.height() as usize);
+    let dark = dark(light, width);
+    if !eyes::may_have_code(&dark, width) {
+        return Vec::new();
+    }
     let mut codes = Vec::new();
-    for grid in PreparedImage::prepare_from_bitmap(width, height, is_dark).detect_grids() {
+    for grid in PreparedImage::prepare_from_bitmap(width, height, |x, y| dark[y * width + x]).detect_grids() {
         let mut bytes = Vec::new();
         // Payment codes may be in Latin-1 or Windows-1251.
         let code = grid.decode_to(&mut bytes).ok().map(|_| text::decode(&bytes));
@@ -26,6 +47,17 @@ pub fn read(image: &RgbImage) -> Vec<String> {
     }
     codes.truncate(MAX_CODES);
     codes
+}
+
+fn dark(light: &[u8], width: usize) -> Vec<bool> {
+    let mut dark = Vec::with_capacity(light.len());
+    for (band, limits) in light.chunks(width * TILE).zip(dark_limits(light, width).chunks(width.div_ceil(TILE))) {
+        let limits: Vec<_> = limits.iter().flat_map(|limit| [*limit; TILE]).collect();
+        for line in band.chunks(width) {
+            dark.extend(line.iter().zip(&limits).map(|(light, limit)| light < limit));
+        }
+    }
+    dark
 }
 
 /// For each tile, a little under the mean of its surroundings, so that a shadow across the paper does no harm.

@@ -9,7 +9,7 @@ use whisper_rs::{
     FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperError, WhisperState, get_lang_str,
 };
 
-use super::sound::RATE;
+use super::{cores::Share, sound::RATE};
 
 /// What Whisper hears at a time.
 const WINDOW: usize = 30 * RATE;
@@ -49,6 +49,7 @@ impl Whisper {
     fn hear(&mut self, samples: &[f32]) -> Result<String, WhisperError> {
         let Self { context, state, threads } = self;
         state.pcm_to_mel(samples, *threads)?;
+        let share = Share::from_now(*threads);
         // This runs the encoder, and gives the decoder the token that starts a transcript.
         let (language, _) = state.lang_detect(0, *threads)?;
         if probability(state.get_logits()?, context.token_nosp() as usize) > NO_SPEECH {
@@ -67,12 +68,12 @@ impl Whisper {
             } else if token < context.token_eot() {
                 text.extend(context.token_to_bytes(token)?);
             }
-            state.decode(&[token], tokens.len(), *threads)?;
+            state.decode(&[token], tokens.len(), share.threads())?;
             tokens.push(token);
         }
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 5 });
         parameters.set_language(get_lang_str(language).filter(|_| context.is_multilingual()).or(Some("en")));
-        parameters.set_n_threads(*threads as i32);
+        parameters.set_n_threads(share.threads() as i32);
         state.full(parameters, samples)?;
         state.as_iter().map(|segment| segment.to_str_lossy()).collect()
     }

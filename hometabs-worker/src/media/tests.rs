@@ -72,6 +72,33 @@ fn large_pictures_are_scaled_to_1568_pixels() {
 }
 
 #[test]
+fn a_cameras_jpeg_keeps_its_colours_and_is_turned_whatever_its_sampling() {
+    use jpeg_encoder::SamplingFactor::{F_1_1, F_1_2, F_2_1, F_2_2, F_4_1};
+    let turn_right = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    for (sampling, width, progressive) in [
+        (F_2_2, 3137, false),
+        (F_2_2, 1601, true),
+        (F_2_1, 3200, true),
+        (F_1_2, 3200, false),
+        (F_1_1, 2000, false),
+        (F_4_1, 3200, false),
+    ] {
+        let mut file = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
+        encoder.set_sampling_factor(sampling);
+        encoder.set_progressive(progressive);
+        encoder.add_app_segment(1, turn_right.to_vec()).unwrap();
+        encoder.encode(&flag(width.into(), 19), width, 19, jpeg_encoder::ColorType::Rgb).unwrap();
+        assert!(planes::Photo::decode(&file, 1568).is_some(), "{sampling:?}");
+        assert!(read(&file[..file.len() * 3 / 4]).is_err(), "{sampling:?}");
+        let upright = as_jpeg(&file);
+        assert_eq!(upright.dimensions(), ((19.0 * 1568.0 / f32::from(width)).round() as u32, 1568));
+        assert_near(upright.get_pixel(0, 770), [255, 0, 0]);
+        assert_near(upright.get_pixel(upright.width() - 1, 1567), [0, 0, 255]);
+    }
+}
+
+#[test]
 fn pictures_are_turned_upright_once() {
     for file in [&include_bytes!("samples/turned.jpg")[..], HEIC] {
         let upright = as_jpeg(file);
@@ -103,6 +130,24 @@ fn a_payment_code_is_read_from_a_slanted_photo_with_a_shadow() {
         let Ok(Content::Image { codes, .. }) = read(&saved(photo, ImageFormat::Jpeg)) else { panic!("no picture") };
         assert_eq!(codes, [text]);
     }
+}
+
+#[test]
+fn a_turned_code_is_found_and_grain_is_not_searched() {
+    let code = qrcode::QrCode::new("EUR84.20").unwrap();
+    for degrees in [0, 20, 45, 70_u8] {
+        let (sin, cos) = f32::from(degrees).to_radians().sin_cos();
+        let photo = RgbImage::from_fn(227, 227, |x, y| {
+            let [x, y] = [x, y].map(|at| (at as f32 - 113.0) / 6.0);
+            let [column, row] = [x * cos + y * sin, y * cos - x * sin].map(|at| (at + 10.0).floor() as isize as usize);
+            Rgb([if column.max(row) < code.width() && code[(column, row)] == qrcode::Color::Dark { 40 } else { 230 };
+                3])
+        });
+        let Ok(Content::Image { codes, .. }) = read(&saved(photo, ImageFormat::Bmp)) else { panic!("no picture") };
+        assert_eq!(codes, ["EUR84.20"], "at {degrees} degrees");
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    assert!(!eyes::may_have_code(&Vec::from_iter((0..10_000).map(|_| random.u8(..) < 25)), 100));
 }
 
 #[test]

@@ -32,11 +32,12 @@ pub struct Decoders {
     /// A worker's. A decoder gets none of what it allows.
     fence: Option<Fence>,
     turns: Arc<Semaphore>,
+    file_seconds: u64,
 }
 
 impl Decoders {
     pub fn new(program: PathBuf, fence: Option<Fence>) -> Self {
-        Self { program, fence, turns: Arc::new(Semaphore::new(MAX_AT_ONCE)) }
+        Self { program, fence, turns: Arc::new(Semaphore::new(MAX_AT_ONCE)), file_seconds: FILE_SECONDS }
     }
 
     /// `file` is a worker's word. Only the decoder opens it, and that can read nothing outside `folder`.
@@ -54,7 +55,7 @@ impl Decoders {
     pub async fn run(&self, folder: &Path, file: &Path, task: Task, progress: impl Fn(u8)) -> Decoded {
         let (seconds, model) = match &task {
             Task::Transcribe { model } => (SPEECH_SECONDS, Some(model.clone())),
-            Task::Read { .. } | Task::Convert(_) | Task::Listen => (FILE_SECONDS, None),
+            Task::Read { .. } | Task::Convert(_) | Task::Listen => (self.file_seconds, None),
         };
         let readable = [folder.to_owned()].into_iter().chain(model).collect();
         let fence = self.fence.clone().map(|fence| Fence { readable, ports: Vec::new(), ..fence });
@@ -85,3 +86,6 @@ impl Decoders {
         Ok((group, Framed::new(UnixStream::from_std(ours)?, Codec::default())))
     }
 }
+
+#[cfg(test)]
+mod tests;

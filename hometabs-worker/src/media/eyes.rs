@@ -1,0 +1,58 @@
+//! A quick look for the "eyes" in a QR code's corners, which spares most pictures the full search.
+//!
+//! Any line through an eye's middle is dark, light, dark, light and dark in the ratio 1:1:3:1:1.
+
+/// Every second row meets the middle of an eye that is large enough to be read.
+const ROW_STEP: usize = 2;
+const EYES: usize = 3;
+
+/// It errs towards yes. `dark` has a row of `width` pixels after another.
+pub fn may_have_code(dark: &[bool], width: usize) -> bool {
+    let (mut found, mut edges) = (0, vec![0; width + 2]);
+    for (y, row) in dark.chunks(width).enumerate().step_by(ROW_STEP) {
+        // Without a branch, which grain would make unpredictable.
+        let (mut count, mut before) = (0, false);
+        for (x, is_dark) in row.iter().copied().chain([false]).enumerate() {
+            edges[count] = x;
+            count += usize::from(is_dark != before);
+            before = is_dark;
+        }
+        for edges in edges[..count].windows(6).step_by(2) {
+            if is_eye(std::array::from_fn(|run| edges[run + 1] - edges[run])) {
+                let at = y * width + edges[2].midpoint(edges[3] - 1);
+                let (down, middle) = runs_through(dark, at, width);
+                let slanted = [width - 1, width + 1].into_iter().map(|step| runs_through(dark, middle, step).0);
+                found += usize::from([down].into_iter().chain(slanted).all(is_eye));
+            }
+        }
+        if found >= EYES {
+            return true;
+        }
+    }
+    false
+}
+
+/// The dark run that holds the pixel `at` with two runs on each side of it, and that run's middle.
+fn runs_through(dark: &[bool], at: usize, step: usize) -> ([usize; 5], usize) {
+    let [before, gap, ring] = runs(dark[..=at].iter().rev().step_by(step));
+    let [after, other_gap, other_ring] = runs(dark[at..].iter().step_by(step));
+    let (first, length) = (at - (before - 1) * step, before + after - 1);
+    ([ring, gap, length, other_gap, other_ring], first + length / 2 * step)
+}
+
+fn runs<'a>(pixels: impl Iterator<Item = &'a bool>) -> [usize; 3] {
+    let mut pixels = pixels.peekable();
+    [true, false, true].map(|colour| std::iter::from_fn(|| pixels.next_if_eq(&&colour)).count())
+}
+
+/// Ink and blur widen one colour at the other's cost, so a ring is measured together with its gap.
+fn is_eye([ring, gap, middle, other_gap, other_ring]: [usize; 5]) -> bool {
+    let (one, other) = (ring + gap, other_gap + other_ring);
+    let alike = |one: usize, other: usize| one.abs_diff(other) <= 1 + (one + other) / 4;
+    ring.min(other_ring) > 0
+        && middle >= 3
+        && alike(ring, other_ring)
+        && alike(gap, other_gap)
+        && one.abs_diff(other) <= 1 + (one + other) / 6
+        && (one + other..=(one + other) * 3).contains(&(middle * 2 + 1))
+}
