@@ -148,7 +148,7 @@ async fn a_full_disk() {
     fs::create_dir(&state).unwrap();
     let on_small_disk = |program: &std::path::Path| {
         let mut command = home.command("unshare");
-        let script = r#"mount -t tmpfs -o size=8m tmpfs "$HOMETABS_HOME" && exec "$0""#;
+        let script = r#"mount -t tmpfs -o size=8m,mode=700 tmpfs "$HOMETABS_HOME" && exec "$0""#;
         command.args(["--user", "--map-root-user", "--mount", "sh", "-c", script]).arg(program);
         command
     };
