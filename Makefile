@@ -44,7 +44,7 @@ lint: ## Check formatting, lints, types and dependencies
 lint-macos: ## Run clippy on the macOS code, also from Linux
 	@scripts/lint-macos
 
-bench: ## Measure Hometabs beside the baseline bot and two browser servers
+bench: ## Measure the chat, the browser, media, commands and watchers, beside their peers
 	@scripts/install-test-tools
 	@scripts/install-baseline
 	@scripts/install-browser-peers

@@ -1,4 +1,4 @@
-//! Times the making ready of photos beside Pillow, and of a voice note beside faster-whisper and whisper.cpp.
+//! Times the making ready of photos beside Pillow, and of a voice note beside faster-whisper.
 //!
 //! `BENCH_ROUNDS` sets the number of rounds. `BENCH_WHISPER` names a folder with another of OpenAI's models than tiny.
 

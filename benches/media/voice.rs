@@ -1,16 +1,18 @@
 //! Each program starts, loads the same weights in 8 bits, finds the language, transcribes and exits.
 //! Ours is timed from the note's arrival at Telegram's stand-in to the transcript's.
 
-use std::{fs, process::Command, time::Instant};
+use std::time::Instant;
 
 use hometabs_testkit::{
     Home, Reply,
-    media::{RATE, speech, spoken, voice_note, whisper_tiny},
+    media::{RATE, speech, voice_note, whisper_tiny},
 };
 
-use crate::{Samples, output, python, tool};
+use crate::{Samples, python};
 
 const WHAT: &str = "A voice note of 30 s";
+/// conda-forge's whisper.cpp 1.8.3 is no peer: on two cores it had not finished this note after nine minutes.
+const PEER: &str = "faster-whisper";
 const TEXT: &str = "Good morning. Please look at my last three orders and tell me which of them have arrived. Then find \
                     the electricity bill for this month, and check whether the amount is higher than it was last year. \
                     If it is, write a short letter to the company and ask them for the reason. After that, book a \
@@ -24,8 +26,7 @@ pub async fn measure(rounds: usize, samples: &mut Samples) {
     assert!((25 * RATE..=30 * RATE).contains(&sound.len()), "{} s of speech", sound.len() / RATE);
     sound.resize(30 * RATE - RATE / 10, 0);
     let note = voice_note(&sound);
-    // whisper.cpp reads no Opus.
-    home.write("note.ogg", &note).write("note.wav", spoken("en-us", TEXT));
+    home.write("note.ogg", &note);
     let ours = async || {
         let began = Instant::now();
         ana.sends(ana.compose_file("voice", "", note.clone(), ""));
@@ -37,24 +38,10 @@ pub async fn measure(rounds: usize, samples: &mut Samples) {
 
     ours().await;
     python("voice.py", &[&"convert", &weights, &home.path("ctranslate2")]);
-    let converted = fs::read_dir(home.path("state/whisper")).expect("a model").flatten().next().expect("one").path();
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4).to_string();
-    let mut whisper_cpp = Command::new(tool("whisper-cpp/bin/whisper-cli"));
-    whisper_cpp.args(["-l", "auto", "-bs", "1", "-nt", "-t", &threads, "-m"]).arg(converted).arg(home.path("note.wav"));
-    for round in 0..rounds {
-        let ours = ours().await;
-        let mut time = |peer, transcribe: &mut dyn FnMut() -> String| {
-            let began = Instant::now();
-            check(peer, &transcribe());
-            samples.add(WHAT, peer, 1.0, [ours, began.elapsed()]);
-        };
-        time("faster-whisper", &mut || {
-            python("voice.py", &[&"transcribe", &home.path("ctranslate2"), &home.path("note.ogg")])
-        });
-        // Once is enough: conda-forge's build is many times slower than either.
-        if round == 0 && tool("whisper-cpp").exists() {
-            time("whisper.cpp", &mut || output(&mut whisper_cpp));
-        }
+    for _ in 0..rounds {
+        let (ours, began) = (ours().await, Instant::now());
+        check(PEER, &python("voice.py", &[&"transcribe", &home.path("ctranslate2"), &home.path("note.ogg")]));
+        samples.add(WHAT, PEER, 1.0, [ours, began.elapsed()]);
     }
 }
 
