@@ -27,7 +27,7 @@ pub enum Ask {
     },
     /// Answered at once, by `Text`, `Refused` or `Confirm`.
     Tool(ToolCall),
-    Hand(crate::hand::Need),
+    Handover(crate::handover::Need),
     /// Keeps a file in the folder, and with `send` also sends it, or else the reason why it cannot be had. Answered by
     /// `Text` with its name there, or by `Refused`.
     File {

@@ -8,11 +8,11 @@ pub mod chrome;
 mod codec;
 pub mod control;
 pub mod files;
-pub mod hand;
+pub mod handover;
 pub mod media;
+pub mod project_host;
 pub mod terminal;
 pub mod watch;
 pub mod worker;
-pub mod workshop;
 
 pub use codec::{Codec, FrameError, MAX_FRAME_BYTES, VERSION};

@@ -35,7 +35,7 @@ pub enum ToWorker {
         prompt: String,
         attachments: Vec<Attachment>,
     },
-    Hand(crate::hand::ToHand),
+    Handover(crate::handover::ToHandover),
     /// To the [`FromWorker::Decode`] of that number.
     Decoded {
         number: u32,
@@ -49,12 +49,12 @@ pub struct Errand {
     pub prompt: String,
     /// In the order sent.
     pub attachments: Vec<Attachment>,
-    pub manner: Manner,
+    pub errand_options: ErrandOptions,
 }
 
 /// What the user has settled for every errand of a chat. The CLI is started anew when it changes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Manner {
+pub struct ErrandOptions {
     /// Further instructions, or nothing.
     pub persona: String,
     /// Each with the number by which it is forgotten.
@@ -132,7 +132,7 @@ pub enum FromWorker {
     Corrected,
     /// All that the worker of a [`Job::Check`] says, beside `Alive` and `Fatal`.
     Sighted(crate::watch::Sighting),
-    Hand(crate::hand::FromHand),
+    Handover(crate::handover::FromHandover),
     /// Has a decoder read a file in the conversation's folder, or convert it. Several may be under way.
     Decode {
         number: u32,
@@ -157,7 +157,7 @@ pub struct Config {
     pub network_environment: Vec<(String, Secret)>,
     pub choice: Choice,
     pub bookmark: Option<Bookmark>,
-    pub manner: Manner,
+    pub errand_options: ErrandOptions,
     pub max_steps: u32,
     pub approval: Approval,
     /// What is at the other end of the worker's browser descriptor, or why nothing is.
@@ -166,7 +166,7 @@ pub struct Config {
     pub fence: Option<Fence>,
     pub debug_log: bool,
     pub job: Option<Job>,
-    /// The folder that it works in. Its browser descriptor then leads to a [workshop](crate::workshop).
+    /// The folder that it works in. Its browser descriptor then leads to a [project host](crate::project_host).
     pub project: Option<PathBuf>,
 }
 
@@ -302,5 +302,5 @@ pub enum Failure {
     StepLimit,
     Api { detail: String },
     Cap { daily: bool, cents: u32 },
-    WorkshopLost,
+    ProjectHostLost,
 }

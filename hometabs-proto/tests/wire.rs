@@ -32,7 +32,7 @@ fn orders() -> Vec<ToWorker> {
         network_environment: vec![("N".into(), Secret("v".into()))],
         choice: Choice { model: "m".into(), effort: Some("e".into()) },
         bookmark: Some(BOOKMARK),
-        manner: Manner { persona: "p".into(), memory: vec![(1, "m".into())], fast: true },
+        errand_options: ErrandOptions { persona: "p".into(), memory: vec![(1, "m".into())], fast: true },
         max_steps: 7,
         approval: Approval::Commits,
         browser: Ok(BrowserKind::Aside),
@@ -143,8 +143,8 @@ fn dump_watchers(lines: &mut String) {
 
 fn dump_projects(lines: &mut String) {
     use hometabs_proto::{
+        project_host::{self, Limits, Plan, Report, Task},
         terminal::{HookOrder, HookReply::*},
-        workshop::{self, Limits, Plan, Report, Task},
     };
     let (text, path) = (|| "s".to_owned(), || std::path::PathBuf::from("/p"));
     let limits = Some(Limits { private: vec![path()], closed_ports: vec![1], canary: path() });
@@ -152,13 +152,13 @@ fn dump_projects(lines: &mut String) {
     dump(vec![Plan { folder: path(), scratch: path(), user_home: path(), toolchains, environment, limits }], lines);
     let tasks =
         [Task::Run { command: text(), seconds: 2 }, Task::Write { path: path(), old: None, new: text() }, Task::Finish];
-    dump(tasks.map(|task| workshop::Job { number: 3, task }).into(), lines);
+    dump(tasks.map(|task| project_host::Job { number: 3, task }).into(), lines);
     dump(
         vec![Report { number: 3, result: Performed::Done, problem: None, output: text(), set_aside: vec![text()] }],
         lines,
     );
     dump(vec![Grant::Project, Grant::Terminal], lines);
-    dump(vec![Failure::WorkshopLost], lines);
+    dump(vec![Failure::ProjectHostLost], lines);
     let orders = [
         HookOrder::Ask { user: None, card: Box::default() },
         HookOrder::List,
@@ -319,33 +319,42 @@ fn dump_chrome(lines: &mut String) {
 }
 
 fn dump_hand(lines: &mut String) {
-    use hometabs_proto::hand::{Board, FromHand, Hidden, Need, Pad, ToHand, Typing, Wish};
+    use hometabs_proto::handover::{FromHandover, Hidden, Need, Pad, PageRequest, Screen, ToHandover, Typing};
     let text = || "t".to_owned();
     let picture = || Picture { bytes: vec![1].into(), extension: text(), width: 2, height: 3 };
-    let board = |pad| {
+    let screen = |pad| {
         let typing = Some(Typing { field: text(), password: true });
-        Box::new(Board { picture: picture(), site: text(), reason: text(), note: text(), pad, zoomed: true, typing })
+        Box::new(Screen { picture: picture(), site: text(), reason: text(), note: text(), pad, zoomed: true, typing })
     };
     let needs = [
         Need::Code { site: text(), field: text(), facts: vec![], length: Some(6) },
         Need::Wait { site: text(), reason: text() },
-        Need::Page(board(Pad::Numbers(vec![1]))),
+        Need::Page(screen(Pad::Numbers(vec![1]))),
     ];
-    dump(needs.map(Ask::Hand).to_vec(), lines);
+    dump(needs.map(Ask::Handover).to_vec(), lines);
     dump(vec![Reply::Code(Secret(text())), Reply::Done], lines);
     let hidden = || Hidden { site: text(), text: Some(Secret(text())), trace: Some(7) };
     let orders = [
-        ToHand::Run(Wish::Screenshot),
-        ToHand::Interject(Wish::Browser { address: text() }),
-        ToHand::Move(Secret(text())),
-        ToHand::Hide(vec![hidden()]),
+        ToHandover::Run(PageRequest::Screenshot),
+        ToHandover::Interject(PageRequest::Browser { address: text() }),
+        ToHandover::Move(Secret(text())),
+        ToHandover::Hide(vec![hidden()]),
     ];
-    dump(orders.map(ToWorker::Hand).to_vec(), lines);
+    dump(orders.map(ToWorker::Handover).to_vec(), lines);
     let pads = [Pad::Cells { columns: 8, rows: 5, zoom: true }, Pad::Options(vec![text()]), Pad::Dialog(text())];
-    let shown = FromHand::Shown { page: text(), picture: picture() };
-    let others = [shown, FromHand::NoPage, FromHand::TooLate, FromHand::Failed { reason: text() }, FromHand::Finished];
-    dump(pads.map(board).map(FromHand::Board).into_iter().chain(others).map(FromWorker::Hand).collect(), lines);
-    dump(vec![FromWorker::Hand(FromHand::Typing(hidden()))], lines);
+    let shown = FromHandover::Shown { page: text(), picture: picture() };
+    let others = [
+        shown,
+        FromHandover::NoPage,
+        FromHandover::TooLate,
+        FromHandover::Failed { reason: text() },
+        FromHandover::Finished,
+    ];
+    dump(
+        pads.map(screen).map(FromHandover::Screen).into_iter().chain(others).map(FromWorker::Handover).collect(),
+        lines,
+    );
+    dump(vec![FromWorker::Handover(FromHandover::Typing(hidden()))], lines);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use cap_std::{ambient_authority, fs::Dir};
 use hometabs_proto::files::{FOLDER, MAX_OUT, Size, Upload};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::browser::render::{clip, quoted};
+use crate::browser::views::render::{clip, quoted};
 
 const LISTED: usize = 40;
 

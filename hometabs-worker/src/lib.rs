@@ -6,19 +6,19 @@
 pub mod browser;
 pub mod chrome_host;
 mod claude;
-mod desk;
 mod errand;
 mod folder;
 pub mod gate;
 mod link;
 pub mod media;
 pub mod project;
+mod project_host;
 mod sandbox;
 mod serve;
 mod tools;
 mod user;
+mod user_input;
 mod watching;
-mod workshop;
 
 use std::process::ExitCode;
 
@@ -32,14 +32,14 @@ pub use crate::{claude::TESTED_VERSION, tools::self_check};
 pub fn main() -> ExitCode {
     let role = std::env::args_os().nth(1).unwrap_or_default();
     if role == hometabs_proto::media::ROLE {
-        return media::role::main();
+        return media::process::main();
     }
     // One thread: Landlock binds only the thread that asks for it, and those started later.
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(anyhow::Error::from).and_then(
             |runtime| match role.to_str() {
                 Some(hometabs_proto::chrome::ROLE) => runtime.block_on(chrome_host::run()),
-                Some(hometabs_proto::workshop::ROLE) => runtime.block_on(workshop::run()),
+                Some(hometabs_proto::project_host::ROLE) => runtime.block_on(project_host::run()),
                 _ => runtime.block_on(serve::run()),
             },
         );

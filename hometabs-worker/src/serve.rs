@@ -58,7 +58,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
             ToWorker::Reply { number, reply } => user.hear(number, reply),
             ToWorker::Approval(approval) => user.set_approval(approval),
             ToWorker::Correction { prompt, attachments } => user.corrections.add(prompt, attachments),
-            ToWorker::Hand(order) => user.desk.hear(order),
+            ToWorker::Handover(order) => user.user_input.hear(order),
             ToWorker::Halt(failure) => user.set_barred(Some(failure)),
             ToWorker::Decoded { number, decoded } => user.decoder.hear(number, decoded),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
@@ -92,8 +92,8 @@ async fn work(
             let errand = tokio::select! {
                 biased;
                 Some(errand) = prompts.recv() => errand,
-                wish = toolbox.next_wish() => {
-                    with_heartbeat(reporter, toolbox.run_wish(wish)).await;
+                request = toolbox.next_page_request() => {
+                    with_heartbeat(reporter, toolbox.run_page_request(request)).await;
                     continue;
                 }
                 () = toolbox.download_due() => {

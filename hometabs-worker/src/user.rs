@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hometabs_proto::{
     card::{Approval, Ask, Card, Outcome, Reply, ToolCall},
     files::Download,
-    hand::{FromHand, Need},
+    handover::{FromHandover, Need},
     worker::{Failure, FromWorker},
 };
 use tokio::sync::oneshot;
@@ -14,7 +14,7 @@ use crate::{errand::Corrections, link::Reporter, media::Decoder};
 
 #[derive(Clone)]
 pub struct User {
-    pub desk: Arc<crate::desk::Desk>,
+    pub user_input: Arc<crate::user_input::UserInput>,
     pub decoder: Decoder,
     reporter: Reporter,
     state: Arc<Mutex<State>>,
@@ -52,7 +52,7 @@ impl User {
     pub fn new(reporter: Reporter, approval: Approval) -> Self {
         let state = State { approval, barred: None, last_number: 0, waiting: None };
         Self {
-            desk: Arc::default(),
+            user_input: Arc::default(),
             decoder: Decoder::new(reporter.clone()),
             reporter,
             state: Arc::new(Mutex::new(state)),
@@ -122,11 +122,11 @@ impl User {
     }
 
     pub async fn need(&self, need: Need) -> Reply {
-        self.ask(Ask::Hand(need)).await.1
+        self.ask(Ask::Handover(need)).await.1
     }
 
-    pub fn show(&self, news: FromHand) {
-        self.reporter.send(FromWorker::Hand(news));
+    pub fn show(&self, news: FromHandover) {
+        self.reporter.send(FromWorker::Handover(news));
     }
 
     /// Dropping the future takes the card down.

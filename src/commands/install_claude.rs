@@ -4,7 +4,7 @@ use std::{path::Path, process::Command};
 
 use anyhow::{Context, anyhow, ensure};
 use hometabs_gateway::{
-    probe,
+    diagnostics,
     settings::{Settings, Sources},
 };
 use hometabs_worker::TESTED_VERSION;
@@ -29,7 +29,7 @@ impl InstallClaude {
 
 /// Where `CLAUDE_COMMAND` is set, another CLI would not be used.
 pub fn is_wanted(settings: &Settings) -> bool {
-    settings.claude_command.is_none() && probe::claude(settings).is_err()
+    settings.claude_command.is_none() && diagnostics::claude(settings).is_err()
 }
 
 pub fn install(settings: &Settings) -> anyhow::Result<()> {
@@ -39,7 +39,7 @@ pub fn install(settings: &Settings) -> anyhow::Result<()> {
         Err(_) => with_installer(),
     };
     installed.context("cannot install the Claude CLI. Install it yourself, or set CLAUDE_COMMAND")?;
-    probe::claude(settings).map(drop).map_err(|problem| anyhow!(problem))
+    diagnostics::claude(settings).map(drop).map_err(|problem| anyhow!(problem))
 }
 
 fn with_npm(prefix: &Path) -> anyhow::Result<()> {

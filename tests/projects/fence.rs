@@ -91,7 +91,7 @@ async fn commands_build_with_the_users_toolchains_and_reach_nothing_else_of_thei
     }
     assert!(shop.call("open", json!({"url": page})).await.is_error);
 
-    assert_eq!((home.processes_in(Role::Workshop).len(), home.processes_in(Role::ChromeHost).len()), (2, 0));
+    assert_eq!((home.processes_in(Role::ProjectHost).len(), home.processes_in(Role::ChromeHost).len()), (2, 0));
     // The credential is in the gateway, the workers and the CLIs.
     let holders = [Role::Gateway, Role::Worker, Role::Cli].map(|role| home.processes_in(role)).concat();
     let pids = holders.iter().map(|holder| holder.pid.to_string()).collect::<Vec<_>>().join(" ");

@@ -4,8 +4,8 @@ use jiff::ZonedDateTime;
 
 use super::Watcher;
 use crate::{
-    clock::{self, rhythm::Rhythm},
     conversation::{ConversationId, Millis},
+    times::{self, recurrence::Recurrence},
 };
 
 /// In a row, before a schedule is paused.
@@ -51,7 +51,7 @@ pub enum Sort {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Schedule {
     /// `None` runs once.
-    pub rhythm: Option<Rhythm>,
+    pub recurrence: Option<Recurrence>,
     /// The hosts whose sites each run may browse unasked.
     pub sites: Vec<String>,
 }
@@ -93,8 +93,8 @@ impl Entry {
 
     /// `None` unless it is a schedule that repeats.
     pub fn next_run(&self, now: &ZonedDateTime) -> Option<Millis> {
-        let Kind::Schedule(Schedule { rhythm: Some(rhythm), .. }) = &self.kind else { return None };
-        rhythm.runs_after(now).next()
+        let Kind::Schedule(Schedule { recurrence: Some(recurrence), .. }) = &self.kind else { return None };
+        recurrence.runs_after(now).next()
     }
 
     pub fn finish(&mut self, now: Millis) {
@@ -104,7 +104,7 @@ impl Entry {
     /// The turns that passed meanwhile are not made up for.
     pub fn resume(&mut self, now: &ZonedDateTime) {
         (self.state, self.failures) = (State::Active, 0);
-        self.at = self.next_run(now).unwrap_or(self.at.max(clock::millis(now)));
+        self.at = self.next_run(now).unwrap_or(self.at.max(times::millis(now)));
     }
 
     /// Returns whether this failure has paused the schedule.

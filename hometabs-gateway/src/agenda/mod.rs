@@ -17,8 +17,8 @@ pub use self::{
     watcher::{MIN_INTERVAL, Watcher},
 };
 use crate::{
-    clock,
     conversation::{ConversationId, MINUTE, Millis},
+    times,
 };
 
 pub const DAY: Millis = 24 * 60 * MINUTE;
@@ -74,7 +74,7 @@ impl Agenda {
     }
 
     pub fn local(&self, chat: i64, at: Millis) -> ZonedDateTime {
-        clock::local(at, &self.zones.get(&chat).cloned().unwrap_or_else(TimeZone::system))
+        times::local(at, &self.zones.get(&chat).cloned().unwrap_or_else(TimeZone::system))
     }
 
     /// `None` follows the computer. Reminders keep their moment, and repeating schedules their time of day.
@@ -149,7 +149,7 @@ impl Agenda {
             (State::Active, Kind::Reminder) => Some(entry.at),
             (State::Active, Kind::Schedule(schedule)) => {
                 let runs = room.running.contains(&entry.id);
-                let may = if runs { schedule.rhythm.is_some() } else { room.running.len() < MAX_RUNS };
+                let may = if runs { schedule.recurrence.is_some() } else { room.running.len() < MAX_RUNS };
                 (may && !room.behind).then_some(entry.at)
             }
             (State::Active, Kind::Watcher(watcher)) if !room.checking && !room.behind => {

@@ -1,7 +1,7 @@
 use hometabs_proto::watch::{Finding, Sighting, Until, Watch};
 
 use super::*;
-use crate::clock::{rhythm::Rhythm, when};
+use crate::times::{recurrence::Recurrence, when};
 
 const HOME: ConversationId = ConversationId::new(1, None);
 const HOUR: Millis = 60 * MINUTE;
@@ -9,13 +9,13 @@ const HOUR: Millis = 60 * MINUTE;
 /// In New York, at noon before the clocks go forward.
 fn agenda() -> (Agenda, Millis) {
     let noon: ZonedDateTime = "2027-03-13T12:00[America/New_York]".parse().unwrap();
-    (Agenda::restore(Vec::new(), 0, [(1, noon.time_zone().clone())].into()), clock::millis(&noon))
+    (Agenda::restore(Vec::new(), 0, [(1, noon.time_zone().clone())].into()), times::millis(&noon))
 }
 
 fn schedule(agenda: &mut Agenda, cron: &str, now: Millis) -> i64 {
-    let rhythm = Rhythm::parse(cron).unwrap();
-    let at = rhythm.runs_after(&agenda.local(1, now)).next().unwrap();
-    agenda.add(HOME, 1, cron, at, Kind::Schedule(Schedule { rhythm: Some(rhythm), sites: Vec::new() })).id
+    let recurrence = Recurrence::parse(cron).unwrap();
+    let at = recurrence.runs_after(&agenda.local(1, now)).next().unwrap();
+    agenda.add(HOME, 1, cron, at, Kind::Schedule(Schedule { recurrence: Some(recurrence), sites: Vec::new() })).id
 }
 
 fn watcher(agenda: &mut Agenda, host: &str, until: Until, now: Millis) -> Entry {
@@ -68,7 +68,7 @@ fn a_new_zone_moves_schedules_and_leaves_reminders() {
     let (mut agenda, noon) = agenda();
     schedule(&mut agenda, "0 9 * * *", noon);
     agenda.add(HOME, 1, "tea", noon + HOUR, Kind::Reminder);
-    agenda.set_zone(1, clock::zone::find("Berlin"), noon);
+    agenda.set_zone(1, times::zone::find("Berlin"), noon);
     assert_eq!(live(&mut agenda, noon + DAY), ["13 19:00 tea", "14 09:00 0 9 * * *"]);
 }
 

@@ -12,7 +12,7 @@ use nix::{
 use tokio::{process::Command, sync::oneshot};
 use tokio_util::task::TaskTracker;
 
-use super::relay;
+use super::stderr_log;
 
 /// The kernel sends SIGHUP to a group that loses its parent while a member is stopped.
 const GUARD: &str = "trap '' HUP INT TERM; read _; sleep $1; kill -s KILL 0";
@@ -41,7 +41,7 @@ impl Group {
             .spawn();
         let mut guard = guard?;
         if let Some(stderr) = child.stderr.take() {
-            tokio::spawn(relay::log_lines(stderr, label));
+            tokio::spawn(stderr_log::log_lines(stderr, label));
         }
         let (handle, dropped) = oneshot::channel();
         reapers.spawn(async move {

@@ -29,7 +29,7 @@ impl Desktop {
     }
 
     pub fn uses_aside(&self) -> bool {
-        crate::probe::browser(&self.0).0 == BrowserKind::Aside
+        crate::diagnostics::browser(&self.0).0 == BrowserKind::Aside
     }
 
     /// With the gateway's own environment, since that decides which keyring guards the cookies.

@@ -9,9 +9,9 @@ mod group;
 pub mod login;
 mod plugin;
 pub mod programs;
-mod relay;
+mod project_host;
+mod stderr_log;
 mod worker;
-mod workshop;
 
 use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 
@@ -20,7 +20,8 @@ use hometabs_proto::{
     card::Approval,
     chrome::CHECKS,
     worker::{
-        Bookmark, BrowserKind, Choice, Config, Credential, Fence, Job, Manner, Offered, Program, Secret, ToWorker,
+        Bookmark, BrowserKind, Choice, Config, Credential, ErrandOptions, Fence, Job, Offered, Program, Secret,
+        ToWorker,
     },
 };
 use tokio::sync::mpsc;
@@ -34,7 +35,7 @@ pub use self::{
     worker::{News, WorkerReport},
 };
 use crate::{
-    conversation::{ConversationId, Mishap},
+    conversation::{ConversationId, ErrandFailure},
     settings::Settings,
 };
 
@@ -91,17 +92,17 @@ impl Children {
         id: ConversationId,
         bookmark: Option<Bookmark>,
         choice: Choice,
-        manner: Manner,
+        errand_options: ErrandOptions,
         approval: Approval,
         job: Option<Job>,
-    ) -> Result<(), Mishap> {
-        let mut config = self.config(id, bookmark, choice, approval, job).map_err(Mishap::CannotStart)?;
-        config.manner = manner;
+    ) -> Result<(), ErrandFailure> {
+        let mut config = self.config(id, bookmark, choice, approval, job).map_err(ErrandFailure::CannotStart)?;
+        config.errand_options = errand_options;
         if let Some(Job::Check(_)) = config.job {
             without_model(&mut config);
         }
         let browser = if id.project.is_some() {
-            Ok(self.start_workshop(id, &mut config).map_err(Mishap::CannotStart)?)
+            Ok(self.start_project_host(id, &mut config).map_err(ErrandFailure::CannotStart)?)
         } else {
             let browser = self.browser(id, config.job.as_ref());
             config.browser = browser.as_ref().map(|_| self.settings.browser()).map_err(Clone::clone);
@@ -119,7 +120,7 @@ impl Children {
             &self.reapers,
         );
         let worker = started.map_err(|error| {
-            Mishap::CannotStart(format!(
+            ErrandFailure::CannotStart(format!(
                 "I can't start hometabs-worker, which belongs beside hometabs-gateway: {error}."
             ))
         })?;
@@ -169,7 +170,7 @@ impl Children {
             network_environment: own.chain(settings.proxy_variables.iter().cloned()).collect(),
             choice,
             bookmark,
-            manner: Manner::default(),
+            errand_options: ErrandOptions::default(),
             max_steps: settings.errand_steps,
             approval,
             browser: Err(String::new()),

@@ -7,7 +7,7 @@ use hometabs_proto::{
     Codec, FrameError,
     card::{Ask, ToolCall},
     files::Download,
-    hand::{FromHand, ToHand},
+    handover::{FromHandover, ToHandover},
     media::Remark,
     worker::{Config, FromWorker, HEARTBEAT, Model, Spent, ToWorker},
 };
@@ -18,7 +18,7 @@ use tokio_util::{
 };
 
 use super::{Decoders, browser::BrowserServer, group::Group};
-use crate::conversation::{CardEvent, ConversationId, Event, Mishap, Prompt, Step};
+use crate::conversation::{CardEvent, ConversationId, ErrandFailure, Event, Prompt, Step};
 
 /// Counted in beats rather than seconds, so that a pause of the whole computer is not taken for a freeze.
 const MAX_MISSED_BEATS: u32 = 6;
@@ -44,7 +44,7 @@ pub enum News {
     Words { text: String, anew: bool },
     Sighted(hometabs_proto::watch::Sighting),
     Tool { number: u32, call: ToolCall },
-    Hand(FromHand),
+    Handover(FromHandover),
     File { number: u32, download: Download, send: bool },
 }
 
@@ -86,8 +86,8 @@ impl Worker {
         let reports = reports.clone();
         let listener = tokio::spawn(async move {
             let report = |news| reports.send(WorkerReport { id, serial, news }).map(drop);
-            let mishap = listen(link, queue, &decoders, &folder, &report).await;
-            report(News::Event(Event::WorkerLost(mishap))).await;
+            let failure = listen(link, queue, &decoders, &folder, &report).await;
+            report(News::Event(Event::WorkerLost(failure))).await;
         });
         Ok(Self {
             pid: group.pid,
@@ -109,35 +109,35 @@ async fn listen<Sent: Future<Output = ()>>(
     decoders: &Decoders,
     folder: &Path,
     report: &impl Fn(News) -> Sent,
-) -> Mishap {
+) -> ErrandFailure {
     let (mut busy, mut missed, mut frames) = (false, 0, 0);
     let mut has_spoken = false;
     let (mut decodings, mut may_remark) = (FuturesUnordered::new(), false);
     loop {
         let frame = tokio::select! {
             Some(order) = next_order(&mut orders, &mut decodings) => {
-                if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_) | ToWorker::Hand(ToHand::Run(_))) {
+                if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_) | ToWorker::Handover(ToHandover::Run(_))) {
                     (busy, missed, frames, may_remark) = (true, 0, 0, true);
                 }
                 // A failed write is not the whole story: the worker's last words may still be there to read.
                 if timeout(HEARTBEAT * MAX_MISSED_BEATS, link.send(order)).await.is_err() {
-                    return Mishap::WorkerFrozen;
+                    return ErrandFailure::WorkerFrozen;
                 }
                 continue;
             }
             () = tokio::time::sleep(HEARTBEAT), if busy => {
                 missed += 1;
                 if missed >= MAX_MISSED_BEATS {
-                    return Mishap::WorkerFrozen;
+                    return ErrandFailure::WorkerFrozen;
                 }
                 continue;
             }
             frame = link.next() => match frame {
                 Some(Ok(frame)) if frames < MAX_FRAMES => frame,
                 // Anything can be mistaken for a version, but a mismatch shows in the first frame.
-                Some(Err(FrameError::Version { .. })) if !has_spoken => return Mishap::VersionMismatch,
-                None | Some(Err(FrameError::Io(_))) => return Mishap::WorkerCrashed,
-                Some(_) => return Mishap::WorkerGarbled,
+                Some(Err(FrameError::Version { .. })) if !has_spoken => return ErrandFailure::VersionMismatch,
+                None | Some(Err(FrameError::Io(_))) => return ErrandFailure::WorkerCrashed,
+                Some(_) => return ErrandFailure::WorkerGarbled,
             },
         };
         (missed, frames, has_spoken) = (0, frames + 1, true);
@@ -157,7 +157,7 @@ async fn listen<Sent: Future<Output = ()>>(
                 report(News::Remarks(remarks)).await;
                 continue;
             }
-            FromWorker::Decode { .. } | FromWorker::Remarks(_) => return Mishap::WorkerGarbled,
+            FromWorker::Decode { .. } | FromWorker::Remarks(_) => return ErrandFailure::WorkerGarbled,
             FromWorker::Step { number, what } => Event::Step(Step { number, what }),
             FromWorker::Bookmark(bookmark) => Event::Bookmark(bookmark),
             FromWorker::Words { text, anew } => {
@@ -169,7 +169,7 @@ async fn listen<Sent: Future<Output = ()>>(
             FromWorker::Repaired(repair) => Event::Repaired(repair),
             FromWorker::Answered { markdown, screenshots } => {
                 if markdown.len() > MAX_ANSWER_BYTES || screenshots.len() > MAX_SCREENSHOTS {
-                    return Mishap::WorkerGarbled;
+                    return ErrandFailure::WorkerGarbled;
                 }
                 Event::Answered { markdown, screenshots }
             }
@@ -187,12 +187,12 @@ async fn listen<Sent: Future<Output = ()>>(
                 report(News::Sighted(sighting)).await;
                 continue;
             }
-            FromWorker::Ask { number, ask: Ask::Hand(need) } => {
-                Event::Card(CardEvent::Asked { number, prompt: Prompt::Hand(need) })
+            FromWorker::Ask { number, ask: Ask::Handover(need) } => {
+                Event::Card(CardEvent::Asked { number, prompt: Prompt::Handover(need) })
             }
-            FromWorker::Hand(news) => {
-                busy &= news != FromHand::Finished;
-                report(News::Hand(news)).await;
+            FromWorker::Handover(news) => {
+                busy &= news != FromHandover::Finished;
+                report(News::Handover(news)).await;
                 continue;
             }
             FromWorker::Ask { number, ask: Ask::File { download, send } } => {
@@ -210,7 +210,7 @@ async fn listen<Sent: Future<Output = ()>>(
             FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),
             FromWorker::Outcome { number, outcome } => Event::Card(CardEvent::Finished { number, outcome }),
             FromWorker::Failed(failure) => Event::Failed(failure),
-            FromWorker::Fatal(failure) => return Mishap::Reported(failure),
+            FromWorker::Fatal(failure) => return ErrandFailure::Reported(failure),
         };
         report(News::Event(event)).await;
     }

@@ -2,7 +2,7 @@
 
 use hometabs_proto::worker::Failure;
 
-use super::{ConversationId, Effect, Millis, Mishap, Scheduler, chat::Conversation};
+use super::{ConversationId, Effect, ErrandFailure, Millis, Scheduler, chat::Conversation};
 
 /// A cent, in the millionths of a dollar in which costs are counted.
 pub const CENT: i64 = 10_000;
@@ -49,7 +49,7 @@ impl Conversation {
             && let Some(request) = self.queue.pop(now)
         {
             self.past_cap.insert(request.id);
-            self.offer(request, Mishap::Reported(cap), now);
+            self.offer(request, ErrandFailure::Reported(cap), now);
         }
     }
 

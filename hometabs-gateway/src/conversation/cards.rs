@@ -7,7 +7,7 @@ use hometabs_proto::card::{Card, Outcome as ActionOutcome, Performed, Reply};
 use hometabs_proto::files::Attachment;
 
 use super::{
-    Effect, MINUTE, Millis, Mishap, Notice, Outcome, Request, Thread,
+    Effect, ErrandFailure, MINUTE, Millis, Notice, Outcome, Request, Thread,
     chat::{Conversation, Errand},
 };
 
@@ -17,7 +17,7 @@ pub const CARD_LIFE: Millis = 10 * MINUTE;
 pub enum Prompt {
     Approval(Box<Card>),
     Question { text: String, options: Vec<String> },
-    Hand(hometabs_proto::hand::Need),
+    Handover(hometabs_proto::handover::Need),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub enum CardEvent {
         card: i64,
         released: Option<String>,
     },
-    Hand(super::hand::HandEvent),
+    Handover(super::handover::HandoverEvent),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -77,7 +77,7 @@ pub enum CardEffect {
         number: u32,
         reply: Reply,
     },
-    Hand(super::hand::HandEffect),
+    Handover(super::handover::HandoverEffect),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -132,7 +132,7 @@ impl Conversation {
         match event {
             CardEvent::Asked { number, prompt } => {
                 if self.errand.as_ref().is_none_or(|errand| errand.waiting.is_some()) {
-                    return self.lose_worker(Mishap::WorkerGarbled, now);
+                    return self.lose_worker(ErrandFailure::WorkerGarbled, now);
                 }
                 self.close_cards(CardState::Cancelled);
                 let card = self.queue.next_id(now);
@@ -149,7 +149,7 @@ impl Conversation {
                 let detail = "The agent gave up on it first".to_owned();
                 self.finish(number, ActionOutcome { result: Performed::NotDone, detail, screenshot: None });
             }
-            CardEvent::Hand(event) => self.on_hand(event, now),
+            CardEvent::Handover(event) => self.on_handover(event, now),
             CardEvent::Finished { number, outcome } => self.finish(number, outcome),
             CardEvent::Undelivered { card } => {
                 if let Some(waiting) = self.stop_waiting(|waiting| waiting.card == card, now) {
@@ -182,7 +182,7 @@ impl Conversation {
                 self.answer(options[index].clone(), Vec::new(), now);
                 Outcome::Answered
             }
-            (Prompt::Approval(_) | Prompt::Question { .. } | Prompt::Hand(_), _) => Outcome::Closed,
+            (Prompt::Approval(_) | Prompt::Question { .. } | Prompt::Handover(_), _) => Outcome::Closed,
         }
     }
 

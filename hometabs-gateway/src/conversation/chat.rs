@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hometabs_proto::worker::Failure;
 
 use super::{
-    Button, Effect, Event, Millis, Mishap, Notice, Outcome, Progress, Request, Stage, Step, Thread,
+    Button, Effect, ErrandFailure, Event, Millis, Notice, Outcome, Progress, Request, Stage, Step, Thread,
     briefing::briefing,
     cards::{CARD_LIFE, CardState, Released, Waiting},
     queue::Queue,
@@ -62,10 +62,10 @@ impl Errand {
         }
     }
 
-    fn deadline(&self, time_limit: Millis) -> (Millis, Mishap) {
+    fn deadline(&self, time_limit: Millis) -> (Millis, ErrandFailure) {
         match &self.waiting {
             Some(waiting) => (waiting.since + CARD_LIFE, waiting.prompt.silence()),
-            None => (self.began_at + time_limit, Mishap::TimeLimit(time_limit)),
+            None => (self.began_at + time_limit, ErrandFailure::TimeLimit(time_limit)),
         }
     }
 }
@@ -90,7 +90,7 @@ impl Conversation {
                 conversation.queue.restore(request);
             }
         }
-        conversation.cut_off(Mishap::GatewayRestarted, now);
+        conversation.cut_off(ErrandFailure::GatewayRestarted, now);
         conversation
     }
 
@@ -124,8 +124,8 @@ impl Conversation {
             Event::Card(event) => self.on_card(event, now),
             Event::Preparing { request, what } => self.on_preparing(request, what),
             Event::Fetched(fetched) => self.on_fetched(fetched, now),
-            Event::WorkerLost(mishap) => self.lose_worker(mishap, now),
-            Event::WorkerReady { .. } => self.lose_worker(Mishap::WorkerGarbled, now),
+            Event::WorkerLost(failure) => self.lose_worker(failure, now),
+            Event::WorkerReady { .. } => self.lose_worker(ErrandFailure::WorkerGarbled, now),
             Event::Step(_)
             | Event::Bookmark(_)
             | Event::Repaired(_)
@@ -134,7 +134,7 @@ impl Conversation {
             | Event::Failed(_)
                 if self.errand.is_none() =>
             {
-                self.lose_worker(Mishap::WorkerGarbled, now);
+                self.lose_worker(ErrandFailure::WorkerGarbled, now);
             }
             Event::Step(step) => self.errand.iter_mut().for_each(|errand| errand.step = Some(step.clone())),
             Event::Bookmark(bookmark) => self.save(Thread { bookmark: Some(bookmark), ..self.thread.clone() }),
@@ -152,7 +152,7 @@ impl Conversation {
             }
             Event::Failed(failure) => {
                 self.note_failure(&failure);
-                self.cut_off(Mishap::Reported(failure), now);
+                self.cut_off(ErrandFailure::Reported(failure), now);
                 self.release_worker(now);
             }
         }
@@ -189,25 +189,25 @@ impl Conversation {
         errand.is_some()
     }
 
-    fn cut_off(&mut self, mishap: Mishap, now: Millis) {
-        self.close_cards(if mishap.is_silence() { CardState::Expired } else { CardState::Cancelled });
+    fn cut_off(&mut self, failure: ErrandFailure, now: Millis) {
+        self.close_cards(if failure.is_silence() { CardState::Expired } else { CardState::Cancelled });
         let Some(Errand { request, .. }) = self.errand.take() else { return };
         let card = self.queue.next_id(now);
-        self.say(Notice::CutOff { card, summary: request.summary.clone(), mishap });
+        self.say(Notice::CutOff { card, summary: request.summary.clone(), failure });
         self.queue.park(Request { stage: Stage::CutOff { card }, ..request }, &mut self.effects);
     }
 
     /// The one recovery path: a crash, a freeze and a time limit all end here.
-    pub fn lose_worker(&mut self, mishap: Mishap, now: Millis) {
+    pub fn lose_worker(&mut self, failure: ErrandFailure, now: Millis) {
         let was_starting = self.worker.phase == Phase::Starting;
-        let crashed = is_crash(&mishap);
+        let crashed = is_crash(&failure);
         if crashed {
             self.worker.count_crash(now);
         }
         self.end_worker(now);
-        self.worker.wanted = match mishap {
+        self.worker.wanted = match failure {
             // The CLI reads the login as it starts, and the user has yet to renew it.
-            Mishap::Reported(Failure::Unauthorized) => false,
+            ErrandFailure::Reported(Failure::Unauthorized) => false,
             _ if crashed => self.worker.crashes <= MAX_WARM_CRASHES,
             _ => self.errand.is_some(),
         };
@@ -215,16 +215,16 @@ impl Conversation {
         self.worker.failed_starts += u32::from(was_starting);
         let gives_up = was_starting && !(crashed && self.worker.failed_starts == 1);
         if gives_up && let Some(request) = self.queue.pop(now) {
-            self.offer(request, mishap, now);
+            self.offer(request, failure, now);
         } else {
-            self.cut_off(mishap, now);
+            self.cut_off(failure, now);
         }
     }
 
     /// Puts a request that has not begun on a card.
-    pub fn offer(&mut self, request: Request, mishap: Mishap, now: Millis) {
+    pub fn offer(&mut self, request: Request, failure: ErrandFailure, now: Millis) {
         let card = self.queue.next_id(now);
-        self.say(Notice::NotStarted { card, summary: request.summary.clone(), mishap });
+        self.say(Notice::NotStarted { card, summary: request.summary.clone(), failure });
         self.queue.park(Request { stage: Stage::Offered { card }, ..request }, &mut self.effects);
     }
 
@@ -261,9 +261,11 @@ impl Conversation {
     pub fn expire(&mut self, time_limit: Millis, now: Millis) {
         let expired = self.worker.expires_at().is_some_and(|at| now >= at);
         match self.errand.as_ref().map(|errand| errand.deadline(time_limit)) {
-            Some((at, mishap)) if now >= at => self.lose_worker(mishap, now),
+            Some((at, failure)) if now >= at => self.lose_worker(failure, now),
             Some(_) => {}
-            None if expired && self.worker.phase == Phase::Starting => self.lose_worker(Mishap::WorkerFrozen, now),
+            None if expired && self.worker.phase == Phase::Starting => {
+                self.lose_worker(ErrandFailure::WorkerFrozen, now)
+            }
             // A worker without a browser is not kept, so that each errand looks for the browser again.
             None if expired || (self.lacks_browser() && self.queue.len() == 0) => self.end_worker(now),
             None if self.worker.outdated && self.worker.is_live() => self.replace_worker(now),
@@ -284,8 +286,8 @@ impl Conversation {
         let Phase::Ready { browser_problem } = self.worker.phase.clone() else { return };
         let Some(request) = self.queue.pop(now) else { return };
         let request = Request { stage: Stage::Running, ..request };
-        if let Some(wish) = super::hand::wish_in(&request) {
-            return self.run_wish(request, wish, now);
+        if let Some(asked) = super::handover::page_request_in(&request) {
+            return self.run_page_request(request, asked, now);
         }
         let prompt = briefing(&request, &self.thread, browser_problem.is_some());
         self.effects.extend(browser_problem.map(|problem| Effect::Say(Notice::NoBrowser { problem })));

@@ -3,7 +3,7 @@
 //! The commit that takes it out of the queue adds it to the errand's own prompt, so after a crash or a cut-off it is
 //! part of what Continue runs. If the errand answers before the model has read it, the answer's commit queues it again.
 
-use super::{Effect, Millis, Mishap, Notice, Outcome, Request, Stage, chat::Conversation};
+use super::{Effect, ErrandFailure, Millis, Notice, Outcome, Request, Stage, chat::Conversation};
 
 /// The requests from `first` to `last`, which one notice has announced, and the errand that they may join.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Conversation {
     pub(super) fn correction_read(&mut self, now: Millis) {
         match self.errand.as_mut().filter(|errand| !errand.unread.is_empty()) {
             Some(errand) => drop(errand.unread.remove(0)),
-            None => self.lose_worker(Mishap::WorkerGarbled, now),
+            None => self.lose_worker(ErrandFailure::WorkerGarbled, now),
         }
     }
 

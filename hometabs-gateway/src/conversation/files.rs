@@ -5,7 +5,7 @@
 use hometabs_proto::files::{Attachment, Kind, MAX_IN, Size};
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Heard, Millis, Mishap, Notice, Request, Stage, chat::Conversation};
+use super::{Effect, ErrandFailure, Heard, Millis, Notice, Request, Stage, chat::Conversation};
 
 /// Stored with the request, as JSON.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -102,7 +102,7 @@ impl Conversation {
             Ok(arrivals) => arrivals,
             Err(problem) => {
                 let (card, summary) = (self.queue.next_id(now), request.summary.clone());
-                self.say(Notice::NotStarted { card, summary, mishap: Mishap::CannotStart(problem) });
+                self.say(Notice::NotStarted { card, summary, failure: ErrandFailure::CannotStart(problem) });
                 return self.queue.park(Request { stage: Stage::Offered { card }, ..request }, &mut self.effects);
             }
         };

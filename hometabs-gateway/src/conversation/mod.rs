@@ -6,27 +6,26 @@
 //! [`Scheduler::handle`] takes an event and never starts anything. [`Scheduler::advance`] does that, once a whole
 //! round of events is in, so that a later `/stop` in the same backlog cancels what came before it.
 
-mod again;
 mod briefing;
 mod budget;
 mod cards;
 mod chat;
-pub mod code;
 mod corrections;
 mod edits;
 mod files;
-pub mod hand;
+pub mod handover;
 mod jobs;
+pub mod one_time_code;
 mod queue;
 mod recordings;
+mod retry;
 mod scheduler;
 #[cfg(test)]
 mod simulation;
-mod vocabulary;
+mod types;
 mod worker;
 
 pub use self::{
-    again::Asker,
     budget::{Budget, CENT},
     cards::{CARD_LIFE, CardEffect, CardEvent, CardState, Pick, Prompt, action_name},
     chat::Snapshot,
@@ -35,8 +34,9 @@ pub use self::{
     files::{Arrival, Fetch, Fetched, Files, Incoming},
     queue::{MAX_KEPT, MAX_QUEUED, SAME_MOMENT},
     recordings::Heard,
+    retry::Asker,
     scheduler::{Effects, MAX_WORKERS, Scheduler},
-    vocabulary::*,
+    types::*,
 };
 
 pub const SECOND: Millis = 1000;

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{
-    Budget, ConversationId, Effect, Event, Millis, Mishap, Request, STALE_AFTER, Snapshot, Thread,
+    Budget, ConversationId, Effect, ErrandFailure, Event, Millis, Request, STALE_AFTER, Snapshot, Thread,
     chat::{Conversation, Errand},
 };
 
@@ -87,10 +87,10 @@ impl Scheduler {
     }
 
     /// Cuts off the running errands, except those in `spared`.
-    pub fn interrupt(&mut self, mishap: &Mishap, spared: &[ConversationId], now: Millis) {
+    pub fn interrupt(&mut self, failure: &ErrandFailure, spared: &[ConversationId], now: Millis) {
         for (id, conversation) in &mut self.conversations {
             if conversation.is_running() && !spared.contains(id) {
-                conversation.lose_worker(mishap.clone(), now);
+                conversation.lose_worker(failure.clone(), now);
             }
         }
     }
@@ -160,7 +160,7 @@ impl Scheduler {
             self.conversations.values_mut().for_each(|conversation| conversation.shift(gap));
         } else if gap > STALE_AFTER {
             (self.behind, self.was_away) = (true, true);
-            self.interrupt(&Mishap::Slept, &[], now);
+            self.interrupt(&ErrandFailure::Slept, &[], now);
         }
     }
 

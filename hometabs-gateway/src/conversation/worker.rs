@@ -1,6 +1,6 @@
 //! What a conversation knows of its worker, and when it may start another.
 
-use super::{MINUTE, Millis, Mishap, SECOND};
+use super::{ErrandFailure, MINUTE, Millis, SECOND};
 use hometabs_proto::worker::Failure;
 
 const START_LIMIT: Millis = MINUTE;
@@ -69,14 +69,14 @@ impl Worker {
     }
 }
 
-/// Whether starting again at once could become a loop. Other mishaps repeat only when the user asks again.
-pub fn is_crash(mishap: &Mishap) -> bool {
+/// Whether starting again at once could become a loop. Other failures repeat only when the user asks again.
+pub fn is_crash(failure: &ErrandFailure) -> bool {
     use Failure::{BrowserLost, CliCrashed, CliFrozen, CliGarbled};
     matches!(
-        mishap,
-        Mishap::WorkerCrashed
-            | Mishap::WorkerFrozen
-            | Mishap::WorkerGarbled
-            | Mishap::Reported(CliCrashed | CliFrozen | CliGarbled | BrowserLost)
+        failure,
+        ErrandFailure::WorkerCrashed
+            | ErrandFailure::WorkerFrozen
+            | ErrandFailure::WorkerGarbled
+            | ErrandFailure::Reported(CliCrashed | CliFrozen | CliGarbled | BrowserLost)
     )
 }

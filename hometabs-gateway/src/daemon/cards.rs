@@ -30,11 +30,11 @@ impl Daemon {
     pub(super) fn absorb_card(&mut self, id: ConversationId, effect: CardEffect) {
         if let CardEffect::Open { prompt: Prompt::Question { .. }, .. } = effect {
             // Its answer may well be a number.
-            self.set_ear(id, None);
+            self.set_expected_input(id, None);
         }
         match effect {
-            CardEffect::Open { card, prompt: Prompt::Hand(need) } => self.open_need(id, card, need),
-            CardEffect::Hand(effect) => self.absorb_hand(id, effect),
+            CardEffect::Open { card, prompt: Prompt::Handover(need) } => self.open_need(id, card, need),
+            CardEffect::Handover(effect) => self.absorb_handover(id, effect),
             CardEffect::Open { card, prompt: Prompt::Question { text, options } } => {
                 self.open_card(id, card, cards::question(card, &text, &options));
             }

@@ -9,7 +9,7 @@ use crate::{
         command::{Command, Setting},
         lists::List,
     },
-    models::{self, Models},
+    model_choice::{self, Models},
     settings::Settings,
     store::{Preference, Store, Write},
     telegram::{courier::AfterTap, poller::Update},
@@ -53,7 +53,7 @@ impl Daemon {
             Command::Unknown => self.say(id, format!("{}\n\n{}", wording::UNKNOWN_COMMAND, help::short())),
             Command::List(name) => self.say(id, help::full(&name)),
             Command::Incomplete(name) => self.misused(id, name, "That needs something after it."),
-            Command::Hand(wish) => self.on_hand_command(id, wish, &update),
+            Command::Handover(asked) => self.on_handover_command(id, asked, &update),
             Command::Approval(argument) => self.on_approval_command(id, &argument),
             Command::Verbose(argument) => self.on_verbose_command(id, &argument),
             Command::Receipts(words) => self.show_list(id, List::Receipts, &words),
@@ -80,7 +80,7 @@ impl Daemon {
             Command::Choose(setting, argument) => {
                 if self.deferred.is_empty() {
                     let (settings, done) = (self.settings.clone(), self.fetched_models.clone());
-                    tokio::spawn(async move { done.send(models::fetch::fetch(&settings).await).await });
+                    tokio::spawn(async move { done.send(model_choice::fetch::fetch(&settings).await).await });
                 }
                 self.deferred.push(Deferred { update_id: update.id, id, setting, argument });
                 self.mark_seen(update.id, Some(update.json));
@@ -111,7 +111,7 @@ impl Daemon {
     }
 
     pub(super) fn on_cli_models(&mut self, mut list: Vec<Model>) {
-        list.retain(|model| models::model_id(&model.id).is_some());
+        list.retain(|model| model_choice::model_id(&model.id).is_some());
         if self.uses_cli_list() && !list.is_empty() && list != self.models.list {
             self.keep_list(list);
         }
@@ -149,7 +149,7 @@ impl Daemon {
     fn choose(&mut self, setting: Setting, typed: &str) -> Option<()> {
         let (preference, value) = match setting {
             Setting::Model => (Preference::Model, self.models.find(typed)?),
-            Setting::Effort => (Preference::Effort, models::effort_level(typed)?.to_owned()),
+            Setting::Effort => (Preference::Effort, model_choice::effort_level(typed)?.to_owned()),
         };
         self.round.writes.push(Write::Preference(preference, value.clone()));
         self.change_models(|models| match setting {

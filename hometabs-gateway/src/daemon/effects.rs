@@ -10,7 +10,9 @@ use tokio::sync::oneshot;
 
 use super::{Daemon, now};
 use crate::{
-    conversation::{ConversationId, Effect, Effects, Event, Millis, Mishap, Outcome, Progress, STALE_AFTER, Tap},
+    conversation::{
+        ConversationId, Effect, Effects, ErrandFailure, Event, Millis, Outcome, Progress, STALE_AFTER, Tap,
+    },
     intake::buttons,
     store::Write,
     telegram::{
@@ -134,19 +136,25 @@ impl Daemon {
                     parts.into_iter().for_each(|part| self.enqueue(part));
                 }
                 Effect::StartWorker(bookmark) => {
-                    let manner = self.manner(id);
+                    let errand_options = self.errand_options(id);
                     let approval = crate::approval::in_force(self.approval, id);
-                    let started =
-                        self.children.start(id, bookmark, self.models.choice(), manner, approval, self.job_of(id));
-                    failed_starts.extend(started.err().map(|mishap| (id, Event::WorkerLost(mishap))));
+                    let started = self.children.start(
+                        id,
+                        bookmark,
+                        self.models.choice(),
+                        errand_options,
+                        approval,
+                        self.job_of(id),
+                    );
+                    failed_starts.extend(started.err().map(|failure| (id, Event::WorkerLost(failure))));
                 }
                 Effect::Halt(failure) => self.children.tell(id, ToWorker::Halt(failure)),
                 Effect::KillWorker => self.children.kill(id),
                 Effect::Run { prompt, attachments } => {
-                    let prompt = format!("{}\n\n{prompt}", crate::clock::for_model(&self.local(id)));
+                    let prompt = format!("{}\n\n{prompt}", crate::times::for_model(&self.local(id)));
                     self.record_errand(id);
-                    let manner = self.manner(id);
-                    self.round.acts.push(Act::Run(id, Errand { prompt, attachments, manner }))
+                    let errand_options = self.errand_options(id);
+                    self.round.acts.push(Act::Run(id, Errand { prompt, attachments, errand_options }))
                 }
                 Effect::Fetch(fetch) => self.fetch(id, fetch),
                 Effect::Correct { prompt, attachments } => {
@@ -215,7 +223,7 @@ impl Daemon {
     fn cut_off_errands(&mut self) {
         let about_to_run = |act: &Act| if let Act::Run(id, _) = act { Some(*id) } else { None };
         let spared: Vec<_> = self.round.acts.iter().filter_map(about_to_run).collect();
-        self.scheduler.interrupt(&Mishap::Storage, &spared, now());
+        self.scheduler.interrupt(&ErrandFailure::Storage, &spared, now());
         let effects = self.scheduler.take_effects();
         self.absorb(effects);
     }

@@ -15,18 +15,18 @@ use crate::{
     conversation::{ConversationId, Event, Fetch, Fetched, Millis},
     folder::{self, Folder, KEPT_FOR, Kept, MAX_SENT, Sending, Sent},
     settings::Settings,
-    speech::{Doing, Listener},
     telegram::{
         api::Api,
         fetch::fetch,
         outgoing::{Body, File, Outgoing},
     },
+    transcription::{Doing, Transcriber},
     wording,
 };
 
 pub struct Transfers {
     api: Api,
-    listener: Listener,
+    transcriber: Transcriber,
     fetches: HashMap<ConversationId, AbortOnDropHandle<()>>,
     sent: HashMap<ConversationId, Sent>,
     reports: mpsc::Sender<(ConversationId, Transferred)>,
@@ -50,26 +50,26 @@ pub struct Handed {
 impl Transfers {
     pub fn new(
         settings: &Settings,
-        listener: Listener,
+        transcriber: Transcriber,
         reports: mpsc::Sender<(ConversationId, Transferred)>,
     ) -> reqwest::Result<Self> {
-        Ok(Self { api: Api::new(settings)?, listener, fetches: HashMap::new(), sent: HashMap::new(), reports })
+        Ok(Self { api: Api::new(settings)?, transcriber, fetches: HashMap::new(), sent: HashMap::new(), reports })
     }
 }
 
 impl Daemon {
     /// Ends the conversation's last fetch.
     pub(super) fn fetch(&mut self, id: ConversationId, order: Option<Fetch>) {
-        let Transfers { api, listener, fetches, reports, .. } = &mut self.transfers;
+        let Transfers { api, transcriber, fetches, reports, .. } = &mut self.transfers;
         fetches.remove(&id);
         let Some(Fetch { request, files }) = order else { return };
         let (api, reports, folder) = (api.clone(), reports.clone(), self.settings.home.conversation(id));
-        let listener = listener.clone();
+        let transcriber = transcriber.clone();
         let task = tokio::spawn(async move {
             let arrivals = fetch(&api, folder.clone(), files).await;
             let report = |doing| drop(reports.try_send((id, Transferred::Hearing { request, doing })));
             let (arrivals, heard) =
-                match listener.hear_all(&folder, arrivals.as_deref().unwrap_or_default(), report).await {
+                match transcriber.hear_all(&folder, arrivals.as_deref().unwrap_or_default(), report).await {
                     Ok(heard) => (arrivals, heard),
                     Err(problem) => (Err(problem), Vec::new()),
                 };

@@ -4,24 +4,18 @@
 //! start errands and send messages. Killing a worker alone never waits for the commit.
 
 mod agenda;
-mod asks;
 mod assistant;
 mod cards;
 mod commands;
-mod control;
-mod early;
 mod effects;
 mod files;
-mod hand;
+mod handover;
 mod lists;
-mod live;
+mod live_status;
+mod local;
 mod monitor;
-mod page;
-mod private;
 mod projects;
-mod terminal;
 mod tools;
-mod typed;
 mod updates;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
@@ -43,16 +37,16 @@ use crate::{
     control::server,
     conversation::{CardEvent, ConversationId, Event, MINUTE, Millis, SECOND, Scheduler},
     intake::{command, strangers::Strangers},
-    live::{Live, Verbosity},
-    models::Models,
+    live_status::{LiveStatus, Verbosity},
+    model_choice::Models,
     settings::Settings,
-    speech::Listener,
     store::{Preference, Store, Write},
     telegram::{
         api::Api,
         courier::{Courier, Delivery, Report},
         poller::Poller,
     },
+    transcription::Transcriber,
 };
 
 const CHANNEL: usize = 64;
@@ -69,7 +63,7 @@ struct Daemon {
     children: Children,
     courier: Courier,
     transfers: Transfers,
-    live: HashMap<ConversationId, Live>,
+    live: HashMap<ConversationId, LiveStatus>,
     verbosity: Verbosity,
     health: watch::Receiver<TelegramHealth>,
     models: Models,
@@ -79,12 +73,12 @@ struct Daemon {
     assistant: assistant::Assistant,
     /// When the user was last asked whether to turn approvals off.
     off_asked_at: Option<Millis>,
-    hands: hand::Hands,
+    handovers: handover::Handovers,
     strangers: Strangers,
-    asks: asks::Asks,
+    asks: local::ask::Asks,
     projects: projects::ChosenProjects,
-    terminals: terminal::Terminals,
-    page: page::Page,
+    terminals: local::hook::Terminals,
+    page: local::web_page::Page,
     monitor: monitor::Monitor,
     round: Round,
     /// Why the last commit failed. Until one succeeds, the round stays open and nothing new is taken.
@@ -119,24 +113,24 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     let (health_sender, health) = watch::channel(TelegramHealth::default());
     let _control = server::listen(&settings.home, question_sender).context("cannot open the control socket")?;
     let children = Children::new(settings.clone(), tools::offered(), worker_sender)?;
-    let listener = Listener::new(settings.clone(), children.decoders.clone());
+    let transcriber = Transcriber::new(settings.clone(), children.decoders.clone());
     let mut daemon = Daemon {
         scheduler: restore(&store, &settings)?,
         agenda: agenda::restore(&store, &settings)?,
         check: None,
         children,
         courier: Courier::new(Api::new(&settings)?, health.clone(), courier_sender),
-        transfers: Transfers::new(&settings, listener, transfer_sender)?,
+        transfers: Transfers::new(&settings, transcriber, transfer_sender)?,
         live: HashMap::new(),
-        verbosity: live::stored_verbosity(&store)?,
+        verbosity: live_status::stored_verbosity(&store)?,
         models: commands::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
-        hands: hand::Hands::restore(&store)?,
+        handovers: handover::Handovers::restore(&store)?,
         assistant: assistant::Assistant::default(),
         off_asked_at: None,
         projects: store.chosen_projects()?.into_iter().collect(),
-        terminals: terminal::Terminals::default(),
-        page: page::Page::new(),
+        terminals: local::hook::Terminals::default(),
+        page: local::web_page::Page::new(),
         monitor: monitor::Monitor::start(&settings, &store)?,
         round: Round { mail: store.outbox_counts()?.into_iter().map(|(chat, _)| chat).collect(), ..Round::default() },
         settings,
@@ -145,7 +139,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         fetched_models,
         deferred: Vec::new(),
         strangers: Strangers::default(),
-        asks: asks::Asks::default(),
+        asks: local::ask::Asks::default(),
         storage_problem: None,
         started: Instant::now(),
         inbox_pruned_at: None,
@@ -214,8 +208,10 @@ impl Daemon {
         }
         let Some(report) = self.follow_check(report) else { return };
         match report.news {
-            News::Sighted(_) => self.handle(report.id, Event::WorkerLost(crate::conversation::Mishap::WorkerGarbled)),
-            News::Hand(news) => self.on_hand_news(report.id, news),
+            News::Sighted(_) => {
+                self.handle(report.id, Event::WorkerLost(crate::conversation::ErrandFailure::WorkerGarbled))
+            }
+            News::Handover(news) => self.on_handover_news(report.id, news),
             News::Remarks(remarks) => self.say(report.id, crate::wording::media::remarks(&remarks)),
             News::Models(list) => self.on_cli_models(list),
             News::Words { text, anew } => self.on_words(report.id, &text, anew),
@@ -226,7 +222,7 @@ impl Daemon {
             News::Event(event) => {
                 match &event {
                     Event::Step(step) => self.list_step(report.id, step),
-                    Event::WorkerLost(mishap) => tracing::warn!(chat = %report.id, "worker lost: {mishap:?}"),
+                    Event::WorkerLost(failure) => tracing::warn!(chat = %report.id, "worker lost: {failure:?}"),
                     Event::Failed(failure) => tracing::warn!(chat = %report.id, "errand failed: {failure:?}"),
                     Event::WorkerReady { .. } => {
                         tracing::info!(chat = %report.id, "worker ready");
@@ -254,7 +250,7 @@ impl Daemon {
                     (None, _) => {}
                 }
             }
-            Report::BoardLost { to, card } => self.handle(to, Event::Card(CardEvent::Undelivered { card })),
+            Report::ScreenLost { to, card } => self.handle(to, Event::Card(CardEvent::Undelivered { card })),
             Report::StatusMessage { chat, message_id, shown } => {
                 self.round.writes.push(Write::StatusMessage { chat, message_id, shown });
             }
@@ -281,7 +277,7 @@ impl Daemon {
     /// Running errands stay marked as running, so the next start offers to continue them.
     async fn shut_down(mut self, mut courier_reports: mpsc::Receiver<Report>) {
         tracing::info!("shutting down");
-        self.hands.boards.clear();
+        self.handovers.screens.clear();
         self.courier.hide_all();
         self.courier.tasks.close();
         let _ = tokio::join!(self.children.end_all(), timeout(LAST_SENDS, self.courier.tasks.wait()));

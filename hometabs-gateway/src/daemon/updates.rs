@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Daemon, effects::Act, now};
 use crate::{
     conversation::{ConversationId, Event, MINUTE, Outcome, SECOND},
-    intake::{self, Door, Intake, Refusal, Wish, buttons::Press},
+    intake::{self, Intake, Intent, Refusal, UpdateReader, buttons::Press},
     store::Write,
     telegram::poller::{Batch, Update},
     wording,
@@ -18,7 +18,11 @@ const PRESENT: i64 = 2 * SECOND;
 impl Daemon {
     pub(super) fn on_batch(&mut self, batch: Batch) -> rusqlite::Result<()> {
         let (now, settings) = (now(), self.settings.clone());
-        let door = Door { users: &settings.allowed_users, groups: &settings.allowed_groups, bot_name: &batch.bot_name };
+        let reader = UpdateReader {
+            users: &settings.allowed_users,
+            groups: &settings.allowed_groups,
+            bot_name: &batch.bot_name,
+        };
         let mut updates = Vec::new();
         if self.inbox_pruned_at.is_none() {
             updates
@@ -40,14 +44,14 @@ impl Daemon {
         for update in updates {
             // Scrubbed here, so that a token pasted into the chat reaches neither the disk nor the model.
             let update = Update { json: settings.scrubber.scrub(update.json), ..update };
-            let Some(update) = self.screen(&door, update)? else { continue };
+            let Some(update) = self.take_private_input(&reader, update)? else { continue };
             let Ok(value) = serde_json::from_str::<Value>(&update.json) else {
                 tracing::warn!("update {} is unreadable, and is skipped", update.id);
                 continue;
             };
             reached_present |= intake::sent_at(&value["message"]).is_some_and(|at| now - at < PRESENT);
-            match door.read(&value, now) {
-                Intake::Allowed { id, wish } => self.on_wish(self.pressed_in(id), wish, update),
+            match reader.read(&value, now) {
+                Intake::Allowed { id, intent } => self.on_intent(self.pressed_in(id), intent, update),
                 Intake::Refused(refusal) => self.refuse(refusal),
                 Intake::Ignored => tracing::debug!("update {} is of no concern", update.id),
             }
@@ -58,39 +62,41 @@ impl Daemon {
         Ok(())
     }
 
-    fn on_wish(&mut self, id: ConversationId, wish: Wish, update: Update) {
+    fn on_intent(&mut self, id: ConversationId, intent: Intent, update: Update) {
         self.mark_seen(update.id, None);
         self.courier.heard_from(id.chat);
         self.round.heard.insert(id.chat);
-        if matches!(&wish, Wish::Errand(message) if self.take_rest(id, message)) {
+        if matches!(&intent, Intent::Errand(message) if self.take_rest(id, message)) {
             return;
         }
-        if !matches!(wish, Wish::Errand(_)) {
+        if !matches!(intent, Intent::Errand(_)) {
             self.stage();
         }
-        match wish {
-            Wish::Errand(message) => {
+        match intent {
+            Intent::Errand(message) => {
                 self.handle(self.scheduler.addressee(self.current(id), &message), Event::Message(message))
             }
-            Wish::Edit(message) => self.handle(self.scheduler.holder(id, message.id), Event::Edited(message)),
-            Wish::Command(command) => self.on_command(id, command, update),
-            Wish::Topic { unnamed } => self.on_topic(id, unnamed),
-            Wish::Press(Some(Press::Errand(button)), tap) if self.starts_anothers_run(id, &button, tap.user) => {
+            Intent::Edit(message) => self.handle(self.scheduler.holder(id, message.id), Event::Edited(message)),
+            Intent::Command(command) => self.on_command(id, command, update),
+            Intent::Topic { unnamed } => self.on_topic(id, unnamed),
+            Intent::Press(Some(Press::Errand(button)), tap) if self.starts_anothers_run(id, &button, tap.user) => {
                 self.settle(id.chat, tap, Outcome::NotYours);
             }
-            Wish::Press(Some(Press::Errand(button)), tap) => self.handle(id, Event::Pressed(button, tap)),
-            Wish::Press(Some(Press::Choose(setting, value)), tap) => self.on_choice_pressed(id, setting, &value, tap),
-            Wish::Press(Some(Press::Verbose(verbosity)), tap) => self.on_verbose_pressed(id, verbosity, tap),
-            Wish::Press(Some(Press::Approval(mode)), tap) => self.on_approval_pressed(id, mode, tap),
-            Wish::Press(Some(Press::ConfirmOff { asked_at }), tap) => self.on_off_confirmed(id, asked_at, tap),
-            Wish::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),
-            Wish::Press(Some(Press::Entry(entry, verb)), tap) => self.on_entry_pressed(id, entry, &verb, tap),
-            Wish::Press(Some(Press::Hand { card, words }), tap) => self.on_hand_pressed(id.chat, card, &words, tap),
-            Wish::Press(Some(Press::NotACode { message_id }), tap) => self.on_not_a_code(id.chat, message_id, tap),
-            Wish::Press(Some(Press::DeleteNotes { first, last }), tap) => self.delete_notes(id, first, last, tap),
-            Wish::Press(Some(Press::KeepNotes), tap) => self.keep_notes(id, tap),
-            Wish::Press(Some(Press::Project(project)), tap) => self.on_project_pressed(id.home(), project, tap),
-            Wish::Press(None, tap) => self.settle(id.chat, tap, Outcome::Expired),
+            Intent::Press(Some(Press::Errand(button)), tap) => self.handle(id, Event::Pressed(button, tap)),
+            Intent::Press(Some(Press::Choose(setting, value)), tap) => self.on_choice_pressed(id, setting, &value, tap),
+            Intent::Press(Some(Press::Verbose(verbosity)), tap) => self.on_verbose_pressed(id, verbosity, tap),
+            Intent::Press(Some(Press::Approval(mode)), tap) => self.on_approval_pressed(id, mode, tap),
+            Intent::Press(Some(Press::ConfirmOff { asked_at }), tap) => self.on_off_confirmed(id, asked_at, tap),
+            Intent::Press(Some(Press::List(press)), tap) => self.on_list_pressed(id, press, tap),
+            Intent::Press(Some(Press::Entry(entry, verb)), tap) => self.on_entry_pressed(id, entry, &verb, tap),
+            Intent::Press(Some(Press::Handover { card, words }), tap) => {
+                self.on_handover_pressed(id.chat, card, &words, tap)
+            }
+            Intent::Press(Some(Press::NotACode { message_id }), tap) => self.on_not_a_code(id.chat, message_id, tap),
+            Intent::Press(Some(Press::DeleteNotes { first, last }), tap) => self.delete_notes(id, first, last, tap),
+            Intent::Press(Some(Press::KeepNotes), tap) => self.keep_notes(id, tap),
+            Intent::Press(Some(Press::Project(project)), tap) => self.on_project_pressed(id.home(), project, tap),
+            Intent::Press(None, tap) => self.settle(id.chat, tap, Outcome::Expired),
         }
     }
 

@@ -6,7 +6,7 @@ use super::{command::Setting, lists::ListPress};
 use crate::{
     approval,
     conversation::{Button, ConversationId, Correction, Millis, Pick},
-    live::Verbosity,
+    live_status::Verbosity,
     telegram::outgoing::Keyboard,
 };
 
@@ -23,7 +23,7 @@ pub enum Press {
     ConfirmOff { asked_at: Millis },
     List(ListPress),
     Entry(i64, String),
-    Hand { card: i64, words: String },
+    Handover { card: i64, words: String },
     NotACode { message_id: i64 },
     DeleteNotes { first: i64, last: i64 },
     KeepNotes,
@@ -40,7 +40,7 @@ pub fn data(press: &Press) -> String {
         Press::Errand(Button::Card { card, pick: Pick::Option(index) }) => format!("option:{card}:{index}"),
         Press::Errand(Button::Correct(Correction { errand, first, last })) => format!("add:{errand}:{first}:{last}"),
         Press::Verbose(verbosity) => format!("verbose:{}", verbosity.number()),
-        Press::Hand { card, words } => format!("hand:{card}:{words}"),
+        Press::Handover { card, words } => format!("hand:{card}:{words}"),
         Press::NotACode { message_id } => format!("not-a-code:{message_id}"),
         Press::Approval(mode) => format!("approval:{}", approval::name(*mode)),
         Press::Project(project) => format!("project:{}", project.unwrap_or(0)),
@@ -85,7 +85,7 @@ pub fn parse(data: &str) -> Option<Press> {
         "verbose" => Press::Verbose(Verbosity::parse(value)?),
         "hand" => {
             let (card, words) = value.split_once(':')?;
-            Press::Hand { card: card.parse().ok()?, words: words.to_owned() }
+            Press::Handover { card: card.parse().ok()?, words: words.to_owned() }
         }
         "not-a-code" => Press::NotACode { message_id: value.parse().ok()? },
         "approval" => Press::Approval(approval::parse(value)?),

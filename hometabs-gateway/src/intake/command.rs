@@ -1,6 +1,6 @@
 //! The commands. To add one: a variant, a row in `COMMANDS`, and an arm in `daemon/commands.rs`.
 
-use hometabs_proto::hand::Wish;
+use hometabs_proto::handover::PageRequest;
 use teloxide::types::BotCommand;
 
 use super::assistant::Order;
@@ -13,7 +13,7 @@ pub enum Command {
     Stop,
     Status,
     Choose(Setting, String),
-    Hand(Wish),
+    Handover(PageRequest),
     Approval(String),
     Verbose(String),
     Receipts(String),
@@ -75,8 +75,8 @@ pub const COMMANDS: &[Row] = &[
     row("stop", "Stop the errand and drop the queue", |_| Command::Stop).in_menu(),
     row("new", "Start a new conversation", |_| Command::New).in_menu(),
     row("status", "Show what I am doing", |_| Command::Status).in_menu(),
-    row("screenshot", "Show the current page", |_| Command::Hand(Wish::Screenshot)).in_menu(),
-    row("browser", "Work the page yourself", |address| Command::Hand(Wish::Browser { address }))
+    row("screenshot", "Show the current page", |_| Command::Handover(PageRequest::Screenshot)).in_menu(),
+    row("browser", "Work the page yourself", |address| Command::Handover(PageRequest::Browser { address }))
         .takes("[address]", "example.com")
         .in_menu(),
     row("receipts", "List or search what you approved", Command::Receipts).takes("[words]", "water").in_menu(),

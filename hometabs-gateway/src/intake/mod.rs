@@ -6,11 +6,11 @@ pub mod assistant;
 mod attachments;
 pub mod buttons;
 pub mod command;
-pub mod ear;
+pub mod expected_input;
 pub mod lists;
+mod places_and_contacts;
 mod prompt;
 mod rich_text;
-mod shared;
 pub mod strangers;
 #[cfg(test)]
 mod tests;
@@ -30,7 +30,7 @@ pub const NEAR_LIMIT: usize = 3500;
 const SERVICE_FIELDS: &[&str] =
     &["pinned_message", "message_auto_delete_timer_changed", "chat_background_set", "write_access_allowed"];
 
-pub struct Door<'a> {
+pub struct UpdateReader<'a> {
     pub users: &'a BTreeSet<i64>,
     pub groups: &'a BTreeSet<i64>,
     pub bot_name: &'a str,
@@ -38,13 +38,13 @@ pub struct Door<'a> {
 
 #[derive(Debug, PartialEq)]
 pub enum Intake {
-    Allowed { id: ConversationId, wish: Wish },
+    Allowed { id: ConversationId, intent: Intent },
     Refused(Refusal),
     Ignored,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Wish {
+pub enum Intent {
     Errand(Message),
     Edit(Message),
     Command(Command),
@@ -64,7 +64,7 @@ pub struct Refusal {
     pub query_id: Option<String>,
 }
 
-impl Door<'_> {
+impl UpdateReader<'_> {
     pub fn read(&self, update: &Value, now: Millis) -> Intake {
         if let Some(message) = update.get("edited_message") {
             return self.read_edit(message, now);
@@ -89,7 +89,7 @@ impl Door<'_> {
         // A reply in an ordinary group has a thread id too, but is in no topic.
         let topic = message["message_thread_id"].as_i64().filter(|_| message["is_topic_message"] == true);
         let (side, data) = buttons::addressed(text_of(&query["data"]));
-        let wish = match query_id {
+        let intent = match query_id {
             Some(query_id) => {
                 let tap = Tap {
                     user,
@@ -97,43 +97,43 @@ impl Door<'_> {
                     message_id: id_of(message),
                     message_text: text_of(&message["text"]).to_owned(),
                 };
-                Some(Wish::Press(buttons::parse(data), tap))
+                Some(Intent::Press(buttons::parse(data), tap))
             }
-            None => self.wish(message, private, now),
+            None => self.intent(message, private, now),
         };
-        wish.map_or(Intake::Ignored, |wish| Intake::Allowed {
+        intent.map_or(Intake::Ignored, |intent| Intake::Allowed {
             id: ConversationId::new(chat, topic).with_side(side),
-            wish,
+            intent,
         })
     }
 
     /// Only new words for a request count. An edit runs no command, and a live location sends one at every move.
     fn read_edit(&self, message: &Value, now: Millis) -> Intake {
         match self.read(&json!({"message": message}), now) {
-            Intake::Allowed { id, wish: Wish::Errand(edited) } if message.get("location").is_none() => {
-                Intake::Allowed { id, wish: Wish::Edit(edited) }
+            Intake::Allowed { id, intent: Intent::Errand(edited) } if message.get("location").is_none() => {
+                Intake::Allowed { id, intent: Intent::Edit(edited) }
             }
             _ => Intake::Ignored,
         }
     }
 
-    fn wish(&self, message: &Value, private: bool, now: Millis) -> Option<Wish> {
+    fn intent(&self, message: &Value, private: bool, now: Millis) -> Option<Intent> {
         // A forwarded `/new` is somebody else's.
         let forwarded = message["forward_origin"].is_object();
         match command::parse(text_of(&message["text"]), self.bot_name).filter(|_| !forwarded) {
-            Some(Parsed::Ours(command)) => return Some(Wish::Command(command)),
+            Some(Parsed::Ours(command)) => return Some(Intent::Command(command)),
             Some(Parsed::AnotherBots) => return None,
             None => {}
         }
         if let Some(topic) = message.get("forum_topic_created").or(message.get("forum_topic_edited")) {
-            return Some(Wish::Topic { unnamed: topic["is_name_implicit"] == true });
+            return Some(Intent::Topic { unnamed: topic["is_name_implicit"] == true });
         }
         let words = prompt::words(message);
         let is_service = SERVICE_FIELDS.iter().any(|field| message.get(field).is_some());
         if words.trim().is_empty() && (is_service || !(private || prompt::attachment(message).is_some())) {
             return None;
         }
-        Some(Wish::Errand(self::message(message, now)))
+        Some(Intent::Errand(self::message(message, now)))
     }
 }
 

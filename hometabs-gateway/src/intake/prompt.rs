@@ -4,7 +4,7 @@ use hometabs_proto::worker::quoted;
 use serde_json::Value;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{attachments, rich_text, shared, text_of};
+use super::{attachments, places_and_contacts, rich_text, text_of};
 
 const SUMMARY_CHARS: usize = 60;
 
@@ -37,7 +37,7 @@ pub fn compose(message: &Value, words: &str) -> String {
 pub fn words(message: &Value) -> String {
     let mut words = match message["text"].as_str().or(message["caption"].as_str()) {
         Some(text) => text.to_owned(),
-        None => shared::as_text(message).unwrap_or_else(|| rich_text::flatten(&message["rich_message"])),
+        None => places_and_contacts::as_text(message).unwrap_or_else(|| rich_text::flatten(&message["rich_message"])),
     };
     let entities = ["entities", "caption_entities"].into_iter().filter_map(|field| message[field].as_array()).flatten();
     for url in entities.filter_map(|entity| entity["url"].as_str()) {

@@ -7,7 +7,7 @@ const USER: i64 = 7;
 const GROUP: i64 = -100;
 
 fn read(update: &Value) -> Intake {
-    Door { users: &[USER].into(), groups: &[GROUP].into(), bot_name: "TestBot" }.read(update, 0)
+    UpdateReader { users: &[USER].into(), groups: &[GROUP].into(), bot_name: "TestBot" }.read(update, 0)
 }
 
 fn message(fields: Value) -> Value {
@@ -19,7 +19,7 @@ fn message(fields: Value) -> Value {
 
 fn errand(fields: Value) -> Message {
     match read(&message(fields)) {
-        Intake::Allowed { wish: Wish::Errand(message), .. } => message,
+        Intake::Allowed { intent: Intent::Errand(message), .. } => message,
         other => panic!("not an errand: {other:?}"),
     }
 }
@@ -93,10 +93,10 @@ fn fuzz_updates() {
     ];
     for seed in 0..fuzz::rounds(5_000) {
         let update = fuzz::mutant(&samples, &mut fastrand::Rng::with_seed(seed));
-        let Intake::Allowed { wish, .. } = read(&update) else { continue };
+        let Intake::Allowed { intent, .. } = read(&update) else { continue };
         let senders = [&update["message"]["from"]["id"], &update["callback_query"]["from"]["id"]];
         assert!(senders.contains(&&json!(USER)), "seed {seed} let in {update}");
-        let Wish::Errand(errand) = wish else { continue };
+        let Intent::Errand(errand) = intent else { continue };
         assert!(errand.summary.chars().count() <= 61 && !errand.summary.contains('\n'), "seed {seed}");
         if update["message"]["forward_origin"].is_object() {
             let marked = |line: &str| line.is_empty() || line.starts_with("> ") || line.starts_with("[Quoted material");

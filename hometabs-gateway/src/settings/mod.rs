@@ -19,7 +19,7 @@ pub use self::{
     sources::{FILE, Sources},
     values::{bot_token, browser_kind, is_loopback, secret, user_ids},
 };
-use crate::{home::Home, secrets::Scrubber, speech::Whisper};
+use crate::{home::Home, secrets::Scrubber, transcription::Whisper};
 
 /// Passed on to the CLI as they are, for networks that need them.
 const PROXY_VARIABLES: [&str; 6] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"];

@@ -7,7 +7,7 @@ use hometabs_proto::worker::BrowserKind;
 use tracing::Level;
 use url::{Host, Url};
 
-use crate::models;
+use crate::model_choice;
 
 type Parsed<T> = Result<T, &'static str>;
 
@@ -60,11 +60,11 @@ pub fn is_loopback(url: &Url) -> bool {
 }
 
 pub fn model(text: &str) -> Parsed<String> {
-    models::model_id(text).ok_or("is not a model's id")
+    model_choice::model_id(text).ok_or("is not a model's id")
 }
 
 pub fn effort(text: &str) -> Parsed<String> {
-    models::effort_level(text).map(str::to_owned).ok_or("must be low, medium, high, xhigh or max")
+    model_choice::effort_level(text).map(str::to_owned).ok_or("must be low, medium, high, xhigh or max")
 }
 
 pub fn approval(text: &str) -> Parsed<Approval> {

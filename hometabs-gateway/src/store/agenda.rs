@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Store, from_columns, topic_column, write::run};
 use crate::{
     agenda::{Agenda, Entry, Kind, Schedule, State, Watcher},
-    clock::{rhythm::Rhythm, zone},
+    times::{recurrence::Recurrence, zone},
 };
 
 #[derive(Debug)]
@@ -35,7 +35,7 @@ fn entry(row: &Row) -> Result<Entry> {
     let kind = match &*text("kind")? {
         "reminder" => Kind::Reminder,
         "schedule" => Kind::Schedule(Schedule {
-            rhythm: row.get_ref("cron")?.as_str_or_null()?.map(Rhythm::parse).transpose().map_err(damaged)?,
+            recurrence: row.get_ref("cron")?.as_str_or_null()?.map(Recurrence::parse).transpose().map_err(damaged)?,
             sites: text("sites")?.split_whitespace().map(str::to_owned).collect(),
         }),
         _ => Kind::Watcher(Box::new(Watcher {
@@ -100,7 +100,7 @@ fn save(db: &Connection, entry: &Entry) -> Result<()> {
             state,
             entry.at,
             entry.failures,
-            schedule.and_then(|schedule| schedule.rhythm.as_ref()).map(Rhythm::as_str),
+            schedule.and_then(|schedule| schedule.recurrence.as_ref()).map(Recurrence::as_str),
             schedule.map(|schedule| schedule.sites.join(" ")),
             watcher.map(|watcher| json!(watcher.watch).to_string()),
             watcher.map(|watcher| watcher.every),

@@ -3,7 +3,7 @@
 mod agenda;
 pub mod assistant;
 mod files;
-mod hand;
+mod handover;
 mod index;
 mod journal;
 mod projects;

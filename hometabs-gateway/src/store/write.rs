@@ -34,7 +34,7 @@ pub enum Write {
     Assistant(assistant::Change),
     Search { chat: i64, words: String },
     Agenda(super::AgendaWrite),
-    Ear(ConversationId, Option<crate::intake::ear::Ear>),
+    ExpectedInput(ConversationId, Option<crate::intake::expected_input::ExpectedInput>),
     Private { chat: i64, message_id: i64 },
     Traces(ConversationId, Vec<(String, u16, Millis)>),
     Models(Vec<Model>),
@@ -81,7 +81,7 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
             run(db, "REPLACE INTO inbox VALUES (?, ?, ?, ?)", params![bot, update_id, at, pending])
         }
         Write::Prune { now } => {
-            super::hand::prune_traces(db, *now)?;
+            super::handover::prune_traces(db, *now)?;
             run(db, "DELETE FROM cards WHERE closed AND id NOT IN (SELECT card FROM outbox WHERE card NOT NULL)", [])?;
             run(db, "DELETE FROM inbox WHERE seen_at < ?", [now - INBOX_MEMORY])
         }
@@ -129,8 +129,8 @@ fn apply(db: &Connection, write: &Write) -> rusqlite::Result<()> {
             run(db, "DELETE FROM searches WHERE id <= (SELECT max(id) FROM searches) - ?", [SEARCHES_KEPT])
         }
         Write::Agenda(write) => super::agenda::apply(db, write),
-        Write::Ear(id, ear) => super::hand::save_ear(db, *id, ear.as_ref()),
-        Write::Traces(id, traces) => super::hand::save_traces(db, *id, traces),
+        Write::ExpectedInput(id, expected) => super::handover::save_expected_input(db, *id, expected.as_ref()),
+        Write::Traces(id, traces) => super::handover::save_traces(db, *id, traces),
         Write::Private { chat, message_id } => {
             run(db, "REPLACE INTO private_messages VALUES (?, ?)", [chat, message_id])
         }

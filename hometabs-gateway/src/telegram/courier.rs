@@ -12,8 +12,8 @@ use tokio_util::task::TaskTracker;
 
 use super::{
     api::Api,
-    board::{self, Frame},
     delivery::deliver,
+    handover_screen::{self, Frame},
     lane::Lane,
     outgoing::{Body, Outgoing, Text, reply_markup},
     progress,
@@ -35,7 +35,7 @@ pub enum Report {
         shown: bool,
     },
     /// A hand-over's picture cannot be shown.
-    BoardLost {
+    ScreenLost {
         to: ConversationId,
         card: i64,
     },
@@ -127,10 +127,10 @@ impl Courier {
     }
 
     /// The message follows what is sent through the result, and goes when that is dropped.
-    pub fn show_board(&mut self, id: ConversationId, card: i64, frame: Frame) -> watch::Sender<Frame> {
+    pub fn show_screen(&mut self, id: ConversationId, card: i64, frame: Frame) -> watch::Sender<Frame> {
         let (sender, frames) = watch::channel(frame);
         let lane = self.lane(id.chat);
-        self.tasks.spawn(board::show(lane, (id, card), frames, self.reports.clone()));
+        self.tasks.spawn(handover_screen::show(lane, (id, card), frames, self.reports.clone()));
         sender
     }
 

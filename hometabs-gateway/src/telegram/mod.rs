@@ -2,10 +2,10 @@
 //! sent until they arrive. Progress is disposable, and gives way to them.
 
 pub mod api;
-pub mod board;
 pub mod courier;
 mod delivery;
 pub mod fetch;
+pub mod handover_screen;
 mod lane;
 pub mod outgoing;
 mod pace;

@@ -3,7 +3,7 @@
 //! The page itself holds nothing. Its script takes the token from the link's fragment, which no request and no cookie
 //! carries, and sends it in a header: so the agent, in the same browser, cannot ride on the user's visit.
 
-mod door;
+mod auth;
 
 use std::{collections::BTreeMap, convert::Infallible, io, net::Ipv4Addr, sync::Arc};
 
@@ -25,7 +25,7 @@ use tokio::{
     sync::{mpsc, oneshot, watch},
 };
 
-use self::door::Door;
+use self::auth::Auth;
 
 /// What the page shows.
 #[derive(Default, PartialEq)]
@@ -65,7 +65,7 @@ impl Server {
         listener.set_nonblocking(true)?;
         let port = listener.local_addr()?.port();
         let token = uuid::Uuid::new_v4().simple().to_string();
-        let door = Arc::new(Door::new(port, &token));
+        let auth = Arc::new(Auth::new(port, &token));
         let (view, viewed) = watch::channel(View::default());
         let path = |name: &str| format!("{PAGE_PATH}{name}");
         let file = |kind: &'static str, text: &'static str| get(async move || ([(CONTENT_TYPE, kind)], text));
@@ -73,11 +73,11 @@ impl Server {
             .route(&path("views"), get(views))
             .route(&path("parts/{name}"), get(part))
             .route(&path("press"), post(press))
-            .route_layer(middleware::from_fn_with_state(door.clone(), door::check_token))
+            .route_layer(middleware::from_fn_with_state(auth.clone(), auth::check_token))
             .route(PAGE_PATH, get(Html(include_str!("page.html"))))
             .route(&path("page.js"), file("text/javascript; charset=utf-8", include_str!("page.js")))
             .route(&path("page.css"), file("text/css; charset=utf-8", include_str!("page.css")))
-            .layer(middleware::from_fn_with_state(door, door::check_sender))
+            .layer(middleware::from_fn_with_state(auth, auth::check_sender))
             .with_state(Shared { view: viewed, presses });
         let (_open, closed) = oneshot::channel();
         let server =

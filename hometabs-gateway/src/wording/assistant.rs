@@ -9,11 +9,11 @@ use super::{
     lists::{FETCH, Item, Page},
 };
 use crate::{
-    clock,
     conversation::{Millis, Request},
     intake::buttons::{self, Press},
     store::assistant::{Memory, Note},
     telegram::outgoing::Text,
+    times,
 };
 
 /// In UTF-16 units. A card and a list show this much, so no part of a fact is ever hidden.
@@ -78,7 +78,7 @@ pub fn deleted_notes(count: u32) -> String {
 pub fn notes_for_model(notes: &[Note], now: &ZonedDateTime) -> String {
     let mut room = RESULT_BYTES;
     let fits = |text: &String| room.checked_sub(text.len()).inspect(|left| room = *left).is_some();
-    let note = |note: &Note| format!("Note of {}:\n{}", clock::short(note.at, now), quoted(&note.text));
+    let note = |note: &Note| format!("Note of {}:\n{}", times::short(note.at, now), quoted(&note.text));
     let mut shown: Vec<_> = notes.iter().take(FETCH as usize - 1).map(note).take_while(fits).collect();
     shown.extend(notes.is_empty().then(|| "No note matches.".to_owned()));
     shown.extend((shown.len() < notes.len()).then(|| "Older notes match too. Give more words.".to_owned()));
@@ -107,7 +107,7 @@ pub fn history(requests: &[Request], now: &ZonedDateTime) -> Page {
 fn dated(at: Millis, text: &str, now: &ZonedDateTime) -> Sheet {
     let beginning: String = text.chars().take(4 * EXCERPT_UNITS).collect();
     let mut sheet = Sheet::default();
-    sheet.ours(&clock::short(at, now)).ours("\n").foreign(&beginning, EXCERPT_UNITS);
+    sheet.ours(&times::short(at, now)).ours("\n").foreign(&beginning, EXCERPT_UNITS);
     sheet
 }
 

@@ -105,7 +105,7 @@ pub fn visible(text: &str) -> String {
 pub fn approval(card: i64, action: &Card, earlier: Option<&Receipt>, now: Millis) -> (Text, Option<Body>) {
     let mut sheet = Sheet::default();
     sheet.site(&action.site).ours("\n");
-    sheet.bold(&super::mishaps::brief(&visible(&action.verb)));
+    sheet.bold(&super::failures::brief(&visible(&action.verb)));
     if !action.object.is_empty() {
         sheet.ours(" ").foreign(&action.object, VALUE_CHARS);
     }
@@ -182,7 +182,7 @@ pub fn question(card: i64, text: &str, options: &[String]) -> Text {
     sheet.bold("The agent asks:").ours("\n").tagged("blockquote", if text.is_empty() { "?" } else { &text });
     sheet.ours(if options.is_empty() { "\nType your answer." } else { "\nTap an answer, or type one." });
     let labels: Vec<_> =
-        options.iter().take(MAX_OPTIONS).map(|option| super::mishaps::brief(&visible(option))).collect();
+        options.iter().take(MAX_OPTIONS).map(|option| super::failures::brief(&visible(option))).collect();
     let rows = labels.iter().enumerate().filter(|(_, label)| !label.is_empty());
     let rows = rows.map(|(index, label)| vec![(label.as_str(), Button::Card { card, pick: Pick::Option(index) })]);
     Text { keyboard: keyboard(rows), ..sheet.text() }

@@ -5,7 +5,7 @@ use crate::{
         buttons::{self, MAX_DATA_BYTES, Press},
         command::Setting,
     },
-    models::{EFFORTS, Models},
+    model_choice::{EFFORTS, Models},
     telegram::outgoing::{Keyboard, Text},
 };
 

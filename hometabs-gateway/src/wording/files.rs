@@ -4,7 +4,7 @@ use std::io;
 
 use hometabs_proto::files::{MAX_IN, MAX_OUT, Size, Transfer};
 
-use super::mishaps::brief;
+use super::failures::brief;
 use crate::{
     conversation::{Arrival, Incoming},
     folder::{MAX_SENT, QUOTA},

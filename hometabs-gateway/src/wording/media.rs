@@ -2,8 +2,8 @@
 
 use hometabs_proto::media::{MAX_IMAGES, Remark, Unreadable};
 
-use super::mishaps::brief;
-use crate::{conversation::Incoming, speech::Doing};
+use super::failures::brief;
+use crate::{conversation::Incoming, transcription::Doing};
 
 /// With the rest, that fits one message even if each takes two of Telegram's units.
 const SHOWN_CHARS: usize = 1900;

@@ -5,13 +5,13 @@ pub mod approval;
 pub mod assistant;
 pub mod cards;
 pub mod choices;
+pub mod failures;
 pub mod files;
-pub mod hand;
+pub mod handover;
 pub mod help;
 pub mod lists;
-pub mod live;
+pub mod live_status;
 pub mod media;
-pub mod mishaps;
 pub mod monitor;
 pub mod projects;
 pub mod receipts;
@@ -20,7 +20,7 @@ pub mod terminal;
 
 use hometabs_proto::worker::{BrowserKind, Repair};
 
-pub use self::mishaps::explain;
+pub use self::failures::explain;
 use crate::{
     conversation::{
         Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Notice, Outcome, Progress, SECOND, STALE_AFTER, Snapshot,
@@ -90,16 +90,16 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
             format!("New conversation.{stopped}{}", dropped_line(dropped))
         }
         Notice::Backlog { card: id, summaries } => return card(backlog(&summaries), id, ["Run", "Skip"]),
-        Notice::CutOff { card: id, summary, mishap } => {
-            let why = mishaps::explain(&mishap, settings);
+        Notice::CutOff { card: id, summary, failure } => {
+            let why = failures::explain(&failure, settings);
             return card(
                 format!("{why}\n\n“{summary}” was cut off, and may be partly done."),
                 id,
-                [if mishap.is_silence() { "Try again" } else { "Continue" }, "Drop"],
+                [if failure.is_silence() { "Try again" } else { "Continue" }, "Drop"],
             );
         }
-        Notice::NotStarted { card: id, summary, mishap } => {
-            let why = mishaps::explain(&mishap, settings);
+        Notice::NotStarted { card: id, summary, failure } => {
+            let why = failures::explain(&failure, settings);
             return card(format!("{why}\n\n“{summary}” has not been started."), id, ["Run", "Skip"]);
         }
         Notice::NoBrowser { problem } => {
@@ -114,7 +114,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
             format!(
                 "I can't use the browser: {:?} is not available ({}). {remedy}. I'll try it again with your next message.",
                 settings.browser(),
-                mishaps::brief(&problem)
+                failures::brief(&problem)
             )
         }
         Notice::BrowserClosed => {
@@ -180,7 +180,7 @@ pub fn progress(progress: &Progress) -> Text {
 }
 
 fn step_line(step: &Step) -> String {
-    let what = mishaps::brief(&step.what);
+    let what = failures::brief(&step.what);
     if step.number == 0 { what } else { format!("Step {}: {what}", step.number) }
 }
 

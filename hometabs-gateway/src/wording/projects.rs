@@ -40,7 +40,7 @@ pub fn picker(projects: &[Project], current: Option<i64>, unknown: Option<&str>)
     }
     let key = |name: &str, project| {
         let mark = if project == current { "✓ " } else { "" };
-        (format!("{mark}{}", super::mishaps::brief(name)), buttons::data(&Press::Project(project)))
+        (format!("{mark}{}", super::failures::brief(name)), buttons::data(&Press::Project(project)))
     };
     let keys: Vec<_> =
         projects.iter().take(MAX_BUTTONS).map(|project| key(&project.name, Some(project.number))).collect();

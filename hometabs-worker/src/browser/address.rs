@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use super::render::clip;
+use super::views::render::clip;
 
 const MAX_BYTES: usize = 8 << 10;
 const SHOWN_CHARS: usize = 200;

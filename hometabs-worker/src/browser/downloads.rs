@@ -13,9 +13,11 @@ use super::{
     backend::{Backend, unexpected},
     failure::Failure,
     page::Call,
-    refs::Place,
-    render::{clip, quoted},
     session::Session,
+    views::{
+        refs::Place,
+        render::{clip, quoted},
+    },
 };
 use crate::{gate::secrets::without_card_numbers, media};
 

@@ -3,31 +3,19 @@
 //! From the top: `tools` takes a call, `act` runs its steps, `target` resolves each to a live element,
 //! `consent` takes it through the gate, and `view` and `render` answer. The scripts in `page` read and aim inside documents. Only `backend` differs by browser.
 
-mod act;
 pub mod address;
+mod approval;
 mod backend;
-mod consent;
 mod downloads;
 mod failure;
-mod fill;
-mod hand;
-mod held;
-pub(crate) mod keys;
-mod marking;
-mod node;
+mod handover;
 mod observe;
 pub(crate) mod page;
-mod press;
-pub(crate) mod refs;
-pub(crate) mod render;
 mod schema;
-mod screenshot;
 mod session;
-mod step;
-mod target;
+pub(crate) mod steps;
 mod tools;
-mod upload;
-mod view;
+pub(crate) mod views;
 
 use std::{path::Path, time::Duration};
 
@@ -42,8 +30,8 @@ use tokio_util::sync::CancellationToken;
 pub use self::schema::{INSTRUCTIONS, has_tool, tools};
 use self::{
     backend::{Aside, Backend, Chrome},
-    refs::Refs,
     session::Session,
+    views::refs::Refs,
 };
 use crate::{folder::Folder, gate::Gate};
 
@@ -53,7 +41,7 @@ pub type OnStep<'a> = &'a (dyn Fn(String) + Sync);
 pub struct Browser {
     /// Calls made side by side run one after another, as they share a current tab.
     session: Mutex<Session>,
-    glances: hand::Glances,
+    screenshot_requests: handover::ScreenshotRequests,
     lost: CancellationToken,
 }
 
@@ -70,7 +58,7 @@ impl Browser {
 
     fn new(backend: Backend, folder: &Path, gate: Gate, lost: CancellationToken) -> Self {
         let session = Session::new(backend, Refs::new(folder.join(".refs")), Folder::of(folder), gate);
-        Self { glances: session.hand.glances.clone(), session: Mutex::new(session), lost }
+        Self { screenshot_requests: session.handover.screenshot_requests.clone(), session: Mutex::new(session), lost }
     }
 
     /// Runs one of [`tools`]. Dropping the future stops it before its next step.

@@ -10,17 +10,19 @@ use serde_json::json;
 
 use super::{
     address,
+    approval::consent::Turn,
     backend::Backend,
-    consent::Turn,
     failure::Failure,
-    node::{Control, Node},
     page::Purpose,
     session::Session,
-    step::{Given, Step},
-    view::{Query, Tree},
+    steps::step::{Given, Step},
+    views::{
+        node::{Control, Node},
+        view::{Query, Tree},
+    },
 };
 use crate::{
-    gate::words::{SECRET, SIGN_IN, Words},
+    gate::keywords::{SECRET, SIGN_IN, Words},
     watching::{Page, judge, learn},
 };
 

@@ -3,7 +3,7 @@
 use rmcp::model::Tool;
 use serde_json::{Value, json};
 
-use super::step::{MAX_STEPS, VERBS};
+use super::steps::step::{MAX_STEPS, VERBS};
 
 /// How to use the tools well.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");

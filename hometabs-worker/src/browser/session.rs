@@ -8,18 +8,21 @@ use serde_json::value::RawValue;
 
 use super::{
     address,
+    approval::consent::Turn,
     backend::{Backend, unexpected},
-    consent::Turn,
     downloads::Transfers,
     failure::Failure,
-    node::Block,
     page::{Call, Outcome, Told},
-    refs::{Place, Refs, Target},
-    render::{self, clip, quoted},
+    views::{
+        node::Block,
+        refs::{Place, Refs, Target},
+        render::{self, clip, quoted},
+    },
 };
-use crate::folder::Folder;
-use crate::gate::Gate;
-use crate::gate::secrets::without_card_numbers;
+use crate::{
+    folder::Folder,
+    gate::{Gate, secrets::without_card_numbers},
+};
 
 /// Past this, the tab used longest ago is closed.
 const MAX_TABS: usize = 8;
@@ -41,7 +44,7 @@ pub struct Session {
     /// Where typing may have set something going that nobody has waited for.
     pub unsettled: Option<Place>,
     pub gate: Gate,
-    pub hand: super::hand::State,
+    pub handover: super::handover::State,
     pub turn: Turn,
     pub folder: Folder,
     pub transfers: Transfers,
@@ -62,7 +65,7 @@ impl Session {
             furniture: HashSet::new(),
             unsettled: None,
             gate,
-            hand: Default::default(),
+            handover: Default::default(),
             turn: Turn::default(),
             folder,
             transfers: Transfers::default(),

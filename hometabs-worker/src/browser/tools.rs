@@ -8,13 +8,12 @@ use url::Url;
 
 use super::{
     OnStep, address,
-    consent::Turn,
+    approval::consent::Turn,
     failure::Failure,
     page::Scope,
-    render::clip,
     session::{Session, heading},
-    step::{Given, MAX_STEPS, Step},
-    view::Query,
+    steps::step::{Given, MAX_STEPS, Step},
+    views::{render::clip, view::Query},
 };
 
 const MAX_FIND_BYTES: usize = 500;

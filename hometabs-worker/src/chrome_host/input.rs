@@ -5,7 +5,7 @@ use hometabs_proto::chrome::{Fault, Input, Point};
 use serde_json::{Value, json};
 
 use super::page::Page;
-use crate::browser::keys;
+use crate::browser::steps::keys;
 
 type Event = (&'static str, Value);
 

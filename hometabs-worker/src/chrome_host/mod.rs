@@ -12,9 +12,9 @@ mod host;
 mod input;
 mod launch;
 mod page;
+mod process;
 mod profile;
 mod proxy;
-mod role;
 mod scripts;
 mod settle;
 mod tabs;
@@ -22,5 +22,5 @@ mod traffic;
 
 pub use host::Host;
 pub use launch::Launch;
+pub(crate) use process::run;
 pub use profile::Profile;
-pub(crate) use role::run;

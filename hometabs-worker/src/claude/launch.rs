@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::process::Command;
 use uuid::Uuid;
 
-use super::{manner, wire::SERVER};
+use super::{persona, wire::SERVER};
 use crate::project;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -60,7 +60,7 @@ pub fn prepare_folder(config: &Config) -> io::Result<()> {
     }
     fs::write(
         config.folder.join(INSTRUCTIONS_FILE),
-        [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n") + &manner::instructions(&config.manner),
+        [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n") + &persona::instructions(&config.errand_options),
     )
 }
 
@@ -107,7 +107,7 @@ pub fn conversation(config: &Config, bookmark: &Bookmark) -> Command {
         // The worker counts steps itself. This bounds a CLI that has lost its worker.
         .arg(format!("--max-turns={}", config.max_steps + 2))
         .arg(format!("--model={}", config.choice.model))
-        .args(config.manner.fast.then_some(r#"--settings={"fastMode":true}"#))
+        .args(config.errand_options.fast.then_some(r#"--settings={"fastMode":true}"#))
         .args(config.choice.effort.iter().map(|effort| format!("--effort={effort}")))
         .envs(config.network_environment.iter().map(|(name, value)| (name, &value.0)))
         .stdin(Stdio::piped())

@@ -2,8 +2,8 @@
 
 mod bridge;
 mod launch;
-mod manner;
 mod meter;
+mod persona;
 mod version;
 pub mod wire;
 

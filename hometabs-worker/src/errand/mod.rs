@@ -2,17 +2,17 @@
 
 mod attachments;
 mod corrections;
-mod healing;
+mod history_repair;
+mod partial_answer;
 #[cfg(test)]
 mod tests;
 mod turn;
-mod words;
 
 use std::sync::Arc;
 
 use hometabs_proto::{
     files::Attachment,
-    worker::{Bookmark, Config, Errand, Failure, FromWorker, Job, Manner, Model, Repair},
+    worker::{Bookmark, Config, Errand, ErrandOptions, Failure, FromWorker, Job, Model, Repair},
 };
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
@@ -20,8 +20,8 @@ use uuid::Uuid;
 
 pub use self::corrections::Corrections;
 use self::{
+    partial_answer::Words,
     turn::{Action, COMPACT_AT, Ending, Turn},
-    words::Words,
 };
 use crate::{
     claude::{Claude, StartError, forget_transcripts, has_transcript, wire},
@@ -59,7 +59,7 @@ impl Runner {
         if config.job.is_some() && config.bookmark.is_none() {
             forget_transcripts(&config.folder);
         }
-        let wanted = config.bookmark.unwrap_or_else(|| healing::empty(Uuid::new_v4()));
+        let wanted = config.bookmark.unwrap_or_else(|| history_repair::empty(Uuid::new_v4()));
         let (claude, bookmark) = launch(&config, wanted, &toolbox).await?;
         toolbox.gate.errand().resumed = bookmark.weight > 0;
         let lost_history = bookmark != wanted && wanted.last_good.is_some();
@@ -85,8 +85,8 @@ impl Runner {
     }
 
     /// Gives the errand's last report, or the failure that ends the worker.
-    pub async fn run(&mut self, Errand { prompt, attachments, manner }: Errand) -> Result<FromWorker, Failure> {
-        self.adopt(manner).await?;
+    pub async fn run(&mut self, Errand { prompt, attachments, errand_options }: Errand) -> Result<FromWorker, Failure> {
+        self.adopt(errand_options).await?;
         self.steps_left = self.config.max_steps;
         self.toolbox.steps.reset();
         self.corrected_by.clear();
@@ -94,7 +94,7 @@ impl Runner {
         if let Some(Job::Run { sites }) = &self.config.job {
             self.toolbox.gate.errand().grant_browsing(sites);
         }
-        self.toolbox.gate.errand().recall(self.config.manner.memory.iter().map(|(_, fact)| fact.as_str()));
+        self.toolbox.gate.errand().recall(self.config.errand_options.memory.iter().map(|(_, fact)| fact.as_str()));
         let prompt = self.toolbox.gate.briefed(prompt);
         if std::mem::take(&mut self.lost_history) {
             self.reporter.send(FromWorker::Repaired(Repair::TranscriptGone));
@@ -134,16 +134,16 @@ impl Runner {
     }
 
     /// The CLI reads its instructions as it starts. The worker stays, and with it the conversation's tabs.
-    async fn adopt(&mut self, manner: Manner) -> Result<(), Failure> {
-        if manner != self.config.manner {
-            self.config.manner = manner;
+    async fn adopt(&mut self, errand_options: ErrandOptions) -> Result<(), Failure> {
+        if errand_options != self.config.errand_options {
+            self.config.errand_options = errand_options;
             self.claude.end().await;
             let (claude, bookmark) = launch(&self.config, self.bookmark, &self.toolbox).await?;
             self.lost_history |= bookmark != self.bookmark && self.bookmark.last_good.is_some();
             self.claude = claude;
             self.mark(bookmark);
         }
-        if self.config.manner.fast && !self.claude.fast {
+        if self.config.errand_options.fast && !self.claude.fast {
             self.reporter.send(FromWorker::NoFastMode);
         }
         Ok(())
@@ -156,7 +156,7 @@ impl Runner {
             let ending = self.converse(prompt).await?;
             let Ending::Rejected(failure) = &ending else { break ending };
             let acted = self.steps_left < self.config.max_steps;
-            let remedy = healing::remedy(before, self.bookmark, repair, acted, Uuid::new_v4());
+            let remedy = history_repair::remedy(before, self.bookmark, repair, acted, Uuid::new_v4());
             tracing::warn!("the API rejected the history ({failure:?}); remedy: {:?}", remedy.repair);
             self.claude.end().await;
             let (claude, bookmark) = launch(&self.config, remedy.bookmark, &self.toolbox).await?;
@@ -258,7 +258,7 @@ impl Runner {
 /// Starts the CLI at `bookmark`, or on an empty conversation if that cannot be loaded.
 async fn launch(config: &Config, bookmark: Bookmark, toolbox: &Arc<Toolbox>) -> Result<(Claude, Bookmark), Failure> {
     let gone = bookmark.weight > 0 && !has_transcript(&config.folder, bookmark.session);
-    for bookmark in [bookmark, healing::empty(Uuid::new_v4())].into_iter().skip(usize::from(gone)) {
+    for bookmark in [bookmark, history_repair::empty(Uuid::new_v4())].into_iter().skip(usize::from(gone)) {
         match Claude::start(config, &bookmark, toolbox.clone()).await {
             Ok(claude) => return Ok((claude, bookmark)),
             Err(StartError::Resume) => tracing::warn!("the CLI could not load the conversation"),

@@ -9,13 +9,13 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    deed::{Deed, Gesture, What},
+    action::{Action, Gesture, What},
+    keywords::{ACCOUNT, AMOUNT, PER_REQUEST, PLUMBING, REFERENCE, Words},
     scene::{self, About, Holds, Scene},
     secrets::{DOTS, masked, without_card_numbers},
     site,
-    words::{ACCOUNT, AMOUNT, PER_REQUEST, PLUMBING, REFERENCE, Words},
 };
-use crate::browser::render::clip;
+use crate::browser::views::render::clip;
 
 /// Hidden fields and nameless lists share one line of this length.
 const MINOR_CHARS: usize = 200;
@@ -25,11 +25,11 @@ fn field(name: &str, value: &str) -> Field {
 }
 
 /// Without its screenshot, the agent's words and a grant.
-pub fn of_step(deed: &Deed) -> Card {
-    let mut card = Card { site: site::host(deed.url), verb: deed.verb.to_owned(), ..Card::default() };
-    match deed.what {
+pub fn of_step(action: &Action) -> Card {
+    let mut card = Card { site: site::host(action.url), verb: action.verb.to_owned(), ..Card::default() };
+    match action.what {
         What::Move => {}
-        What::Open { .. } => card.object = shown(deed.url),
+        What::Open { .. } => card.object = shown(action.url),
         What::Accept { question, reply } => {
             card.object = without_card_numbers(question);
             card.values.extend((!reply.is_empty()).then(|| field("Reply", &masked(question, reply))));
@@ -43,7 +43,7 @@ pub fn of_step(deed: &Deed) -> Card {
         }
         What::Input(gesture, scene) => {
             card.object = scene.name.clone();
-            match (gesture, deed.link()) {
+            match (gesture, action.link()) {
                 (Gesture::Type(text), _) => {
                     let secret = scene.field.as_ref().is_some_and(scene::Field::is_secret);
                     let shown = if secret { DOTS.to_owned() } else { without_card_numbers(text) };
@@ -207,11 +207,11 @@ pub fn of_tool(name: &str, arguments: &JsonObject) -> Card {
 }
 
 /// The same for the same action, however the model goes about it and whatever it calls it.
-pub fn identity(deed: &Deed, card: &Card) -> Option<String> {
-    let page = &deed.url[..url::Position::AfterPath];
-    Some(match (deed.what, deed.link()) {
+pub fn identity(action: &Action, card: &Card) -> Option<String> {
+    let page = &action.url[..url::Position::AfterPath];
+    Some(match (action.what, action.link()) {
         (What::Move | What::Input(Gesture::Move, _), _) => return None,
-        (What::Open { .. }, _) => deed.url.to_string(),
+        (What::Open { .. }, _) => action.url.to_string(),
         (What::Input(Gesture::Upload(files), _), _) => format!("{} {files}", card.site),
         (_, Some(to)) => to.to_string(),
         (What::Input(Gesture::Type(text) | Gesture::Choose(text), scene), _) => {

@@ -6,11 +6,11 @@ use hometabs_proto::watch::Watch;
 use url::Url;
 
 use super::{
+    keywords::Words,
     meaning::{Meaning, Stage},
     review::Payment,
     scene::{Field, Holds, Scene},
     site::{self, Site},
-    words::Words,
 };
 use crate::browser::address;
 

@@ -7,7 +7,7 @@ use std::{
 
 use hometabs_proto::{
     card::Card,
-    hand::{FromHand, Hidden},
+    handover::{FromHandover, Hidden},
     worker::Secret,
 };
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -49,7 +49,7 @@ impl Gate {
         }
         if let Some(user) = &self.user {
             let trace = code.then(|| echo::trace(&text));
-            user.show(FromHand::Typing(Hidden { site: site.0.clone(), text: Some(Secret(text.clone())), trace }));
+            user.show(FromHandover::Typing(Hidden { site: site.0.clone(), text: Some(Secret(text.clone())), trace }));
         }
         self.typed().add(site, text);
     }

@@ -3,15 +3,15 @@
 use url::Url;
 
 use super::{
-    deed::{Deed, Gesture, What},
+    action::{Action, Gesture, What},
     errand::Errand,
-    scene::{Field, Holds, Scene},
-    secrets,
-    site::{self, Site},
-    words::{
+    keywords::{
         AUTHORIZING, BACKING_OUT, CHALLENGE, CONSENTING, DOING, ENDING, FILTERING, FINAL, GOING_ON, READING, REJECTING,
         SEARCH, SIGN_IN, STAR, UNLOCK, Words, YES,
     },
+    scene::{Field, Holds, Scene},
+    secrets,
+    site::{self, Site},
 };
 
 /// A link with more words than this is a title.
@@ -56,24 +56,26 @@ pub enum Stage {
     Code,
 }
 
-pub fn meaning(deed: &Deed, errand: &Errand) -> Meaning {
-    let (gesture, scene) = match deed.what {
-        What::Open { linked } => return of_address(deed.url, linked, errand),
+pub fn meaning(action: &Action, errand: &Errand) -> Meaning {
+    let (gesture, scene) = match action.what {
+        What::Open { linked } => return of_address(action.url, linked, errand),
         What::Move => return Meaning::Free,
         What::Input(Gesture::Move, _) => return Meaning::Reveal,
         What::Input(Gesture::Upload(_), _) => return Meaning::Commit { last: false },
         What::Accept { .. } => return Meaning::Commit { last: true },
         What::Input(gesture, scene) => (gesture, scene),
     };
-    let confirms =
-        errand.reviewing.as_ref().is_some_and(|(site, payment)| *site == deed.site() && payment.is_confirmed_by(scene));
-    match (gesture, deed.link()) {
-        _ if scene.is_extension() => of_extension(gesture, scene, &deed.site(), errand),
-        (Gesture::Type(text), _) => of_typing(text, scene, &deed.site(), errand),
+    let confirms = errand
+        .reviewing
+        .as_ref()
+        .is_some_and(|(site, payment)| *site == action.site() && payment.is_confirmed_by(scene));
+    match (gesture, action.link()) {
+        _ if scene.is_extension() => of_extension(gesture, scene, &action.site(), errand),
+        (Gesture::Type(text), _) => of_typing(text, scene, &action.site(), errand),
         (Gesture::Click | Gesture::Choose(_), _) if scene.field.is_some() => Meaning::Reveal,
         (_, Some(to)) => of_link(&to, scene, errand),
         (Gesture::Click | Gesture::Enter, _) if confirms => Meaning::Confirm,
-        _ => of_control(gesture, scene, &deed.site(), errand),
+        _ => of_control(gesture, scene, &action.site(), errand),
     }
 }
 

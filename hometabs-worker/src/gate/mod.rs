@@ -1,14 +1,15 @@
 //! Decides which of the agent's steps need the user's tap.
 //!
-//! A [`deed`] is a step with the [`scene`] around its live element. [`meaning`] says what it is, [`policy`] whether
+//! A [`action`] is a step with the [`scene`] around its live element. [`meaning`] says what it is, [`policy`] whether
 //! it asks, and [`card`] what the user is then shown. Those are pure, over the state in [`errand`]. The browser's
 //! `consent` module acts on them, and the Chrome host judges what a step sends.
 
+pub(crate) mod action;
 pub(crate) mod card;
-pub(crate) mod deed;
 mod echo;
 pub(crate) mod errand;
 mod hidden;
+pub(crate) mod keywords;
 pub(crate) mod meaning;
 pub(crate) mod policy;
 mod reading;
@@ -18,14 +19,13 @@ pub(crate) mod secrets;
 pub(crate) mod site;
 #[cfg(test)]
 mod tests;
-pub(crate) mod words;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicUsize};
 
 use hometabs_proto::card::{Approval, Card, Outcome};
 
 use self::errand::{Errand, Leave};
-pub use self::words::reads_as_commit;
+pub use self::keywords::reads_as_commit;
 use crate::user::{Permit, User, Verdict};
 
 const APPROVALS_OFF: &str = "[Hometabs: approvals are off.]";

@@ -6,13 +6,13 @@ use hometabs_proto::{
 };
 
 use super::{
-    deed::{Deed, Gesture, What},
+    action::{Action, Gesture, What},
     errand::Errand,
+    keywords::reads_as_commit,
     meaning::{Meaning, Stage},
     review::Payment,
     scene::Scene,
     site::{self, Site},
-    words::reads_as_commit,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -50,22 +50,22 @@ pub enum Ruling {
     },
 }
 
-pub fn rule(deed: &Deed, meaning: &Meaning, errand: &Errand, setting: Setting) -> Ruling {
+pub fn rule(action: &Action, meaning: &Meaning, errand: &Errand, setting: Setting) -> Ruling {
     let ask = |grant| Ruling::Ask { grant, then: Guard::Approved };
-    let is_input = match deed.what {
+    let is_input = match action.what {
         What::Input(..) | What::Accept { .. } => true,
         What::Open { .. } | What::Move => false,
     };
-    let chooses = matches!(deed.what, What::Input(Gesture::Choose(_) | Gesture::Type(_), _));
+    let chooses = matches!(action.what, What::Input(Gesture::Choose(_) | Gesture::Type(_), _));
     let presses = matches!(meaning, Meaning::Unknown | Meaning::Visit { .. }) && !chooses;
     let flagged = setting.flag == Flag::Due || (setting.flag == Flag::Raised && presses);
-    let site = deed.site();
+    let site = action.site();
     let granted = setting.mode == Approval::Commits && errand.browsing.contains(&site);
     let offer = (setting.mode == Approval::Commits && !granted).then_some(Grant::BrowseSite);
     let usual = Ruling::Run(if granted { Guard::Browse } else { Guard::Judge });
     let unknown = if setting.sees_requests || granted { usual } else { ask(offer) };
     // A password manager's menu acts on the page that it is shown in.
-    let page = errand.here.as_ref().filter(|_| deed.scene().is_some_and(Scene::is_extension)).unwrap_or(&site);
+    let page = errand.here.as_ref().filter(|_| action.scene().is_some_and(Scene::is_extension)).unwrap_or(&site);
     let signing_in = errand.signing_in(page).filter(|sign_in| sign_in.approved).map(|sign_in| sign_in.stage);
 
     match meaning {
@@ -74,7 +74,7 @@ pub fn rule(deed: &Deed, meaning: &Meaning, errand: &Errand, setting: Setting) -
         Meaning::FillCard => Ruling::Ask { grant: None, then: Guard::Judge },
         Meaning::Confirm if setting.mode == Approval::Commits => Ruling::Run(Guard::Approved),
         Meaning::Submit if setting.mode == Approval::Commits => {
-            ask(deed.scene().and_then(Payment::submitted_by).map(|_| Grant::ConfirmToo))
+            ask(action.scene().and_then(Payment::submitted_by).map(|_| Grant::ConfirmToo))
         }
         Meaning::SignIn(_) if flagged => ask(offer),
         // A read that was dropped can only be repeated with an intent.
@@ -103,7 +103,7 @@ pub fn rule(deed: &Deed, meaning: &Meaning, errand: &Errand, setting: Setting) -
                 site::may_hold_token(to)
             };
             // A link that says "Send" may lead to a form, or its handler may send.
-            let may_act = deed.scene().is_some_and(|scene| reads_as_commit(&scene.name));
+            let may_act = action.scene().is_some_and(|scene| reads_as_commit(&scene.name));
             match (setting.sees_requests, token) {
                 (true, true) => Ruling::Run(Guard::Token),
                 (false, true) => ask(offer),

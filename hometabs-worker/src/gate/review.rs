@@ -1,8 +1,8 @@
 //! A payment whose form leads to a review page. The user may let one card stand for both.
 
 use super::{
+    keywords::{AGAIN, CONFIRMING, REFERENCE, Words},
     scene::{About, Holds, Scene},
-    words::{AGAIN, CONFIRMING, REFERENCE, Words},
 };
 
 /// What the card for the form showed.

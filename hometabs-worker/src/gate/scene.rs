@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use url::Url;
 
-use super::words::{ACCOUNT, AMOUNT, CODE, List, MESSAGE, NOT_A_CODE, PLUMBING, SEARCH, USER_NAME, Words};
+use super::keywords::{ACCOUNT, AMOUNT, CODE, List, MESSAGE, NOT_A_CODE, PLUMBING, SEARCH, USER_NAME, Words};
 
 /// A line with this many words is a message, whatever its field is called.
 const PROSE_WORDS: usize = 6;

@@ -1,6 +1,6 @@
 //! Keeps secrets off cards, where they come from a request, an address or the model. The page script masks fields.
 
-use super::words::{CODE, NOT_A_CODE, SECRET, Words};
+use super::keywords::{CODE, NOT_A_CODE, SECRET, Words};
 
 pub const DOTS: &str = "••••";
 

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use url::{Host, Url};
 
-use super::words::{
+use super::keywords::{
     AMOUNT, DOING, FINAL, GOING_ON, MANUALS, MARKET, OPERATION, PICKING, SEARCH, STAR, TITLED, TOKEN, TRACKING,
     VIEWING, Words,
 };

@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{
+    action::{Action, Gesture, What, run_of_keys},
     card,
-    deed::{Deed, Gesture, What, run_of_keys},
     errand::{Errand, Leave},
     meaning::{Meaning, Stage, meaning},
     policy::{Flag, Ruling, Setting, rule, rule_tool},
     scene::Scene,
     site::Site,
 };
-use crate::browser::keys;
+use crate::browser::steps::keys;
 
 const BANK: &str = "https://bank.example/home";
 const RUN: Ruling = Ruling::Run(Guard::Judge);
@@ -73,11 +73,11 @@ fn in_field(form: Scene) -> Scene {
 
 /// Rules on the step, and notes it as done with `leave` if it asks.
 fn take(errand: &mut Errand, setting: Setting, at: &str, what: What, leave: Leave) -> Ruling {
-    let deed = Deed { url: &url(at), verb: "", what };
-    let meaning = meaning(&deed, errand);
-    let ruling = rule(&deed, &meaning, errand, setting);
+    let action = Action { url: &url(at), verb: "", what };
+    let meaning = meaning(&action, errand);
+    let ruling = rule(&action, &meaning, errand, setting);
     let leave = if matches!(ruling, Ruling::Ask { .. }) { leave } else { Leave::Unasked };
-    errand.note(&meaning, &deed.site(), deed.scene(), leave);
+    errand.note(&meaning, &action.site(), action.scene(), leave);
     ruling
 }
 
@@ -401,8 +401,8 @@ fn keys_are_judged_apart_once_the_focus_may_have_moved() {
 #[test]
 fn a_click_and_enter_in_its_form_are_one_action_until_a_value_differs() {
     let identity = |gesture, scene: &Scene| {
-        let deed = Deed { url: &url(BANK), verb: "", what: What::Input(gesture, scene) };
-        card::identity(&deed, &card::of_step(&deed))
+        let action = Action { url: &url(BANK), verb: "", what: What::Input(gesture, scene) };
+        card::identity(&action, &card::of_step(&action))
     };
     let pay = |amount| form("Pay", false, &[field("Amount", "line", amount)]);
     assert_eq!(identity(Gesture::Click, &pay("20")), identity(Gesture::Enter, &in_field(pay("20"))));
@@ -424,7 +424,7 @@ fn beside_a_secret_a_held_request_shows_only_what_the_page_shows() {
 fn shown(scene: &Scene, query: &str, fields: &[(&str, &str)]) -> [Vec<String>; 2] {
     let fields = fields.iter().map(|&(name, value)| chrome::Field { name: name.into(), value: value.into() }).collect();
     let held = Held { method: "POST".into(), url: format!("{BANK}{query}"), fields, navigation: false, commit: false };
-    let step = card::of_step(&Deed { url: &url(BANK), verb: "", what: What::Input(Gesture::Click, scene) });
+    let step = card::of_step(&Action { url: &url(BANK), verb: "", what: What::Input(Gesture::Click, scene) });
     [step.clone(), card::of_held(step, Some(scene), &[held])]
         .map(|card| card.values.into_iter().map(|field| field.value).collect())
 }

@@ -1,23 +1,23 @@
 //! Turns a file's bytes into what the model can read, judging by content and never by name.
 //!
 //! A library that meets a damaged file may panic, spin or eat memory, so this code runs in a process for each file
-//! (`role.rs`). A conversation's worker reaches it through [`Decoder`].
+//! (`process.rs`). A conversation's worker reaches it through [`Decoder`].
 
 mod cores;
 mod decoder;
-mod eyes;
 mod pdf;
 mod picture;
 mod pixels;
 mod planes;
+pub mod process;
 mod qr;
-pub mod role;
+mod qr_corners;
 mod scale;
 mod sound;
-mod speech;
 #[cfg(test)]
 mod tests;
 mod text;
+mod whisper;
 
 pub use hometabs_proto::media::{Content, Format, Unreadable, Wanted};
 

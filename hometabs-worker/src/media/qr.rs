@@ -5,7 +5,7 @@ use std::{sync::mpsc, thread, time::Duration};
 use image::GrayImage;
 use rqrr::PreparedImage;
 
-use super::{eyes, scale::scaled, text};
+use super::{qr_corners, scale::scaled, text};
 
 const MAX_CODES: usize = 5;
 /// Codes are looked for before the picture is scaled for Claude, but in no more than this.
@@ -35,7 +35,7 @@ impl Search {
 fn read(light: &GrayImage) -> Vec<String> {
     let (width, height) = (light.width() as usize, light.height() as usize);
     let dark = dark(light, width);
-    if !eyes::may_have_code(&dark, width) {
+    if !qr_corners::may_have_code(&dark, width) {
         return Vec::new();
     }
     let mut codes = Vec::new();

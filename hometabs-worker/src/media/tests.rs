@@ -147,7 +147,7 @@ fn a_turned_code_is_found_and_grain_is_not_searched() {
         assert_eq!(codes, ["EUR84.20"], "at {degrees} degrees");
     }
     let mut random = fastrand::Rng::with_seed(1);
-    assert!(!eyes::may_have_code(&Vec::from_iter((0..10_000).map(|_| random.u8(..) < 25)), 100));
+    assert!(!qr_corners::may_have_code(&Vec::from_iter((0..10_000).map(|_| random.u8(..) < 25)), 100));
 }
 
 #[test]
@@ -226,7 +226,7 @@ fn the_sound_of_notes_files_and_videos_comes_out_at_16_khz() {
         let samples = sound::decode(file.to_vec()).unwrap();
         assert!((15_500..18_000).contains(&samples.len()), "{}", samples.len());
         let waves = samples[4000..12_000].windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
-        assert!(waves.abs_diff(220) < 2 && !speech::is_silent(&samples), "{waves}");
+        assert!(waves.abs_diff(220) < 2 && !whisper::is_silent(&samples), "{waves}");
     }
     let cases = [
         (&include_bytes!("samples/mute.mp4")[..], "no sound"),

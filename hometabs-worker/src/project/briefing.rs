@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cap_std::{ambient_authority, fs::Dir};
 
-use crate::workshop::read_text;
+use crate::project_host::read_text;
 
 const FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const MAX_BYTES: usize = 100_000;

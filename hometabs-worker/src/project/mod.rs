@@ -1,5 +1,5 @@
 //! A conversation in a project folder. The CLI reads and searches there with its own tools. Bash, Edit and Write are
-//! ours, under the names that the model knows: each shows a card, and the workshop then does exactly what it showed.
+//! ours, under the names that the model knows: each shows a card, and the project host then does exactly what it showed.
 
 mod briefing;
 mod calls;
@@ -15,8 +15,8 @@ use futures_util::{SinkExt, StreamExt};
 use hometabs_proto::{
     Codec,
     card::{Card, Grant, Outcome, Performed},
+    project_host::{Job, Report, Task},
     worker::Failure,
-    workshop::{Job, Report, Task},
 };
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
 use serde_json::Value;
@@ -31,8 +31,8 @@ pub(crate) use self::{
 use self::{calls::Call, ledger::Ledger};
 use crate::{
     link::inherited_socket,
+    project_host::{is_watched, read_text},
     user::{User, Verdict},
-    workshop::{is_watched, read_text},
 };
 
 /// The CLI's own, which its `--restricted` confines to the folder.
@@ -43,7 +43,7 @@ pub(crate) const TOOLS: &[&str] = &["Read", "Grep", "Glob", "Bash", "Edit", "Wri
 
 const DENIED: &str = "The user denied this, so it was not done. Do not try it again or in another way.";
 const UNDELIVERED: &str = "This needs the user's approval, and the card could not be sent, so it was not done.";
-const NO_WORKSHOP: &str = "The process that runs commands has gone.";
+const NO_PROJECT_HOST: &str = "The process that runs commands has gone.";
 
 pub(crate) struct Project {
     folder: PathBuf,
@@ -54,23 +54,23 @@ pub(crate) struct Project {
 }
 
 struct State {
-    workshop: Option<Framed<UnixStream, Codec<Report, Job>>>,
+    project_host: Option<Framed<UnixStream, Codec<Report, Job>>>,
     last_job: u32,
     ledger: Ledger,
 }
 
 impl Project {
-    /// The workshop is where an errand's worker has its browser.
+    /// The project host is where an errand's worker has its browser.
     pub fn new(folder: PathBuf, user: User) -> Self {
-        let workshop = inherited_socket(io::stdout()).ok().map(|stream| Framed::new(stream, Codec::default()));
-        let state = Mutex::new(State { workshop, last_job: 0, ledger: Ledger::default() });
+        let project_host = inherited_socket(io::stdout()).ok().map(|stream| Framed::new(stream, Codec::default()));
+        let state = Mutex::new(State { project_host, last_job: 0, ledger: Ledger::default() });
         Self { folder, user, state, lost: CancellationToken::new() }
     }
 
-    /// Returns once the workshop is found gone.
+    /// Returns once the project host is found gone.
     pub async fn lost(&self) -> Failure {
         self.lost.cancelled().await;
-        Failure::WorkshopLost
+        Failure::ProjectHostLost
     }
 
     pub async fn call(&self, request: CallToolRequestParams, step: impl Fn(&str)) -> CallToolResult {
@@ -153,18 +153,18 @@ impl Project {
         state.last_job += 1;
         let number = state.last_job;
         let exchange = async {
-            let workshop = state.workshop.as_mut()?;
-            workshop.send(Job { number, task }).await.ok()?;
+            let project_host = state.project_host.as_mut()?;
+            project_host.send(Job { number, task }).await.ok()?;
             loop {
                 // A cancelled call leaves its report unread.
-                let report = workshop.next().await?.ok()?;
+                let report = project_host.next().await?.ok()?;
                 state.ledger.set_aside.extend(report.set_aside.iter().cloned());
                 if report.number == number {
                     return Some(report);
                 }
             }
         };
-        exchange.await.ok_or(NO_WORKSHOP).inspect_err(|_| self.lost.cancel())
+        exchange.await.ok_or(NO_PROJECT_HOST).inspect_err(|_| self.lost.cancel())
     }
 }
 

@@ -1,16 +1,16 @@
 //! Everything that the model can do. No other path leads from it to a browser.
 
 mod aside;
+mod aside_approval;
 mod chat;
-mod code;
 mod downloads;
 mod files;
 mod gateway;
-mod hand;
 mod screenshots;
 mod self_check;
 mod server;
 mod steps;
+mod user_commands;
 mod watch;
 
 use std::{
@@ -187,7 +187,7 @@ impl Toolbox {
         let result = match self.connection().await {
             Ok(Connection { aside: Some(aside), .. }) if !browser::has_tool(&request.name) => {
                 self.steps.begin(&aside::describe(&request));
-                code::call(aside, &self.gate, &self.code_turn, request).await
+                aside_approval::call(aside, &self.gate, &self.code_turn, request).await
             }
             Ok(Connection { browser, aside }) => {
                 self.steps.count();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hometabs_proto::watch::{Finding, Until, Watch};
 
 use super::number;
-use crate::browser::render::clip;
+use crate::browser::views::render::clip;
 
 const EXCERPT_CHARS: usize = 300;
 /// The most that is compared for a change.

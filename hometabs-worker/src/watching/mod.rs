@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 pub use self::condition::{Page, judge, learn};
 use crate::{
-    browser::{address, refs},
+    browser::{address, views::refs},
     gate::site,
 };
 

@@ -1,7 +1,7 @@
 //! The checks of what runs an errand: the CLI, the sandbox, the model and the browser.
 
 use hometabs_gateway::{
-    probe::{self, Part, Trouble, Turn},
+    diagnostics::{self, Part, Trouble, Turn},
     settings::{Settings, Sources},
 };
 use hometabs_proto::worker::BrowserKind;
@@ -12,11 +12,11 @@ use super::report::Check;
 const REPORT_IT: &str = "Try again. If it stays so, send this whole output with a bug report";
 
 pub fn cli(settings: &Settings) -> Check {
-    let path = match probe::claude(settings) {
+    let path = match diagnostics::claude(settings) {
         Ok(program) => program.path,
         Err(problem) => return Check::explained(&problem, "Run `hometabs install-claude`"),
     };
-    match probe::version(&path, settings) {
+    match diagnostics::version(&path, settings) {
         Ok(version) => Check::ok(format!("{version} at {}; tested with {TESTED_VERSION}", path.display())),
         Err(error) => {
             Check::failed(format!("{} does not run: {error:#}", path.display()), "Reinstall it, or set CLAUDE_COMMAND")
@@ -27,8 +27,8 @@ pub fn cli(settings: &Settings) -> Check {
 /// The sandbox, the CLI's lockdown and the model, all from one turn.
 pub fn turn(sources: &Sources) -> [Check; 3] {
     let settings = Settings::draft(sources).0;
-    let attempt = |browser| probe::model_turn(Settings::draft(sources).0, browser);
-    let turn = match attempt(probe::browser(&settings).0) {
+    let attempt = |browser| diagnostics::model_turn(Settings::draft(sources).0, browser);
+    let turn = match attempt(diagnostics::browser(&settings).0) {
         // The browser has a check of its own, and Chrome starts only when it is used.
         Ok(Turn { answer: Err(Trouble { part: Part::Browser, .. }), .. }) => attempt(BrowserKind::Chrome),
         turn => turn,
@@ -62,7 +62,7 @@ pub fn turn(sources: &Sources) -> [Check; 3] {
 
 pub fn browser(sources: &Sources) -> Check {
     let settings = Settings::draft(sources).0;
-    let (kind, program) = probe::browser(&settings);
+    let (kind, program) = diagnostics::browser(&settings);
     let (install, mend) = match kind {
         BrowserKind::Aside => ("Install its command-line tool, or set ASIDE_COMMAND", "Check that Aside is open"),
         BrowserKind::Chrome => {
@@ -70,9 +70,9 @@ pub fn browser(sources: &Sources) -> Check {
         }
     };
     let Some(program) = program else { return Check::failed(format!("{kind:?} was not found"), install) };
-    let version = probe::version(&program, &settings).unwrap_or_else(|_| format!("{kind:?}"));
+    let version = diagnostics::version(&program, &settings).unwrap_or_else(|_| format!("{kind:?}"));
     let what = format!("{version} at {}", program.display());
-    match probe::with_browser(settings, kind, async |stream, folder| self_check(kind, stream, folder).await) {
+    match diagnostics::with_browser(settings, kind, async |stream, folder| self_check(kind, stream, folder).await) {
         Ok(own_tools) => {
             let own = if own_tools.is_empty() { String::new() } else { format!("; its own: {}", own_tools.join(", ")) };
             Check::ok(format!("{what}; our tools open, type, click, read and take a screenshot{own}"))

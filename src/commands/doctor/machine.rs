@@ -3,7 +3,7 @@
 use std::{os::unix::fs::PermissionsExt, process::Command};
 
 use hometabs_gateway::{
-    control, probe,
+    control, diagnostics,
     settings::{Settings, Sources},
 };
 use hometabs_proto::control::{ControlReply, Order};
@@ -18,7 +18,7 @@ pub fn system() -> Check {
 
 pub fn database(settings: &Settings) -> Check {
     let path = settings.home.database();
-    match probe::database(settings) {
+    match diagnostics::database(settings) {
         Ok(Some(bytes)) => Check::ok(format!("{} is sound, {} kB", path.display(), bytes / 1000)),
         Ok(None) => Check::skipped("the gateway makes it at its first start"),
         Err(error) => Check::explained(&format!("{}: {error:#}", path.display()), "Make it readable for this user"),

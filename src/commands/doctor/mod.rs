@@ -7,7 +7,7 @@ mod report;
 use std::process::ExitCode;
 
 use hometabs_gateway::{
-    probe,
+    diagnostics,
     settings::{Settings, Sources},
 };
 
@@ -52,7 +52,7 @@ fn examine(sources: &Sources, report: &mut Report) {
     let is_bad = |prefixes: &[&str]| problems.iter().any(|it| prefixes.iter().any(|prefix| it.starts_with(prefix)));
     let telegram = match is_bad(&["TELEGRAM_BOT_TOKEN", "TELEGRAM_API_URL"]) {
         true => Check::skipped("its settings are wrong"),
-        false => probe::bot_name(&settings).map_or_else(
+        false => diagnostics::bot_name(&settings).map_or_else(
             |error| Check::explained(&error.to_string(), ""),
             |bot| Check::ok(format!("the bot is @{bot}")),
         ),

@@ -8,7 +8,7 @@ use std::{
 };
 
 use dialoguer::console::style;
-use hometabs_gateway::{probe, settings::Settings};
+use hometabs_gateway::{diagnostics, settings::Settings};
 use serde::Serialize;
 use serde_json::json;
 
@@ -75,7 +75,7 @@ impl Report {
     pub fn follow(&mut self, settings: &Settings) {
         let (scrubber, log) = (settings.scrubber.clone(), self.log.0.clone());
         self.scrub = Box::new(move |text| scrubber.scrub(text));
-        probe::listen(settings, move |line| drop(log.send(line.to_owned())));
+        diagnostics::listen(settings, move |line| drop(log.send(line.to_owned())));
     }
 
     pub fn add(&mut self, name: &'static str, check: Check) {

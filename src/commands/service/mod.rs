@@ -14,7 +14,7 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use hometabs_gateway::{
-    control, create_log, probe,
+    control, create_log, diagnostics,
     settings::{FILE, Settings, Sources},
 };
 
@@ -140,7 +140,7 @@ pub fn install(manager: Manager) -> anyhow::Result<()> {
 
 /// A service reads no shell profile, so it is given this shell's folders and the usual ones.
 fn search_path(sources: &Sources) -> anyhow::Result<PathBuf> {
-    let (all, mut seen) = (probe::search_path(&sources.user_home), HashSet::new());
+    let (all, mut seen) = (diagnostics::search_path(&sources.user_home), HashSet::new());
     let folders = std::env::split_paths(&all).chain(["/usr/sbin", "/sbin"].map(PathBuf::from));
     Ok(std::env::join_paths(folders.filter(|folder| seen.insert(folder.clone())))?.into())
 }

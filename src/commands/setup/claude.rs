@@ -2,7 +2,7 @@
 
 use anyhow::{anyhow, bail};
 use hometabs_gateway::{
-    probe::{self, Part, Trouble},
+    diagnostics::{self, Part, Trouble},
     settings::secret,
 };
 use hometabs_proto::worker::BrowserKind;
@@ -28,7 +28,7 @@ impl Setup {
         if install_claude::is_wanted(&settings) && dialogue.confirm("The Claude CLI is missing. Install it?", true)? {
             install_claude::install(&settings)?;
         }
-        let cli = probe::claude(&settings).map_err(|problem| anyhow!(problem))?;
+        let cli = diagnostics::claude(&settings).map_err(|problem| anyhow!(problem))?;
         dialogue.done(&format!("The CLI is {}", cli.path.display()));
 
         let mut known = self.known_credential(dialogue)?;
@@ -41,7 +41,7 @@ impl Setup {
             NAMES.iter().zip(&credential).for_each(|(name, value)| dialogue.sources.set(name, value));
             println!("Asking Claude for one word, from inside the sandbox…");
             // Chrome starts only when it is used, so the browser has no part in this.
-            let turn = probe::model_turn(dialogue.settings(), BrowserKind::Chrome)?;
+            let turn = diagnostics::model_turn(dialogue.settings(), BrowserKind::Chrome)?;
             if let Err(Trouble { part: Part::Credential, .. }) = turn.answer {
                 dialogue.refuse(anyhow!(if credential.iter().all(String::is_empty) {
                     "There is no Claude Code login here, or it has expired. Run `claude` and type /login"

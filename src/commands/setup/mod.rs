@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use hometabs_gateway::{
-    control, probe,
+    control, diagnostics,
     settings::{Settings, Sources, browser_kind},
 };
 use hometabs_proto::worker::BrowserKind;
@@ -96,8 +96,10 @@ impl Setup {
     fn choose_browser(&self, dialogue: &mut Dialogue) -> anyhow::Result<()> {
         const KINDS: [BrowserKind; 2] = [BrowserKind::Aside, BrowserKind::Chrome];
         let settings = dialogue.settings();
-        let (mut kind, _) = probe::browser(&settings);
-        let found = |kind| if kind == BrowserKind::Aside { probe::aside(&settings) } else { probe::chrome(&settings) };
+        let (mut kind, _) = diagnostics::browser(&settings);
+        let found = |kind| {
+            if kind == BrowserKind::Aside { diagnostics::aside(&settings) } else { diagnostics::chrome(&settings) }
+        };
         if let Some(given) = self.browser {
             kind = given;
         } else if KINDS.into_iter().any(|other| other != kind && found(other).is_some()) {

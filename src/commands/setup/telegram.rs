@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use dialoguer::console::style;
 use hometabs_gateway::{
-    probe::{self, BotError},
+    diagnostics::{self, BotError},
     settings::{bot_token, user_ids},
 };
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
@@ -33,7 +33,7 @@ impl Setup {
                 }
             };
             dialogue.sources.set(TOKEN, &token);
-            match probe::bot_name(&dialogue.settings()) {
+            match diagnostics::bot_name(&dialogue.settings()) {
                 Ok(bot) if is_old && !dialogue.confirm(&format!("Keep the bot @{bot}?"), true)? => {}
                 Ok(bot) => {
                     dialogue.save(TOKEN, &token)?;
@@ -56,7 +56,7 @@ impl Setup {
             (None, known) => known.and_then(Result::ok).unwrap_or_default(),
         };
         if users.is_empty() || self.pair {
-            let owner = probe::pair(&dialogue.settings(), bot, |link| show_link(link, dialogue.is_interactive))?;
+            let owner = diagnostics::pair(&dialogue.settings(), bot, |link| show_link(link, dialogue.is_interactive))?;
             dialogue.done(&format!("Paired with {}", owner.name));
             users.insert(owner.id);
         }

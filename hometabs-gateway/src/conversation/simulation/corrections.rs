@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::history::answered;
 use crate::conversation::{
-    Button, Correction, Effect, Event, Message, Millis, Mishap, Notice, Outcome, Request, Shape, Tap, Thread,
+    Button, Correction, Effect, ErrandFailure, Event, Message, Millis, Notice, Outcome, Request, Shape, Tap, Thread,
     chat::Conversation,
 };
 
@@ -102,7 +102,7 @@ fn a_correction_stays_with_an_errand_that_is_cut_off() {
         if restarts {
             chat.core = Conversation::restore(Thread::default(), chat.stored.values().cloned().collect(), NOW);
         }
-        chat.hears(Event::WorkerLost(Mishap::WorkerCrashed));
+        chat.hears(Event::WorkerLost(ErrandFailure::WorkerCrashed));
         assert_eq!((chat.runs_with("no milk"), chat.stored.len()), (0, 1));
         let Some(Notice::CutOff { card, .. }) = chat.notice() else { panic!("{:?}", chat.effects) };
         chat.presses(Button::Accept { card }, 1);

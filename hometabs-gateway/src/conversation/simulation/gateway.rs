@@ -6,7 +6,7 @@ use hometabs_proto::worker::Bookmark;
 
 use super::ledger::{Cause, Entry, Ledger};
 use crate::conversation::{
-    ConversationId, Effect, Effects, Event, MAX_WORKERS, MINUTE, Millis, Mishap, STALE_AFTER, Scheduler,
+    ConversationId, Effect, Effects, ErrandFailure, Event, MAX_WORKERS, MINUTE, Millis, STALE_AFTER, Scheduler,
 };
 
 pub const TIME_LIMIT: Millis = 10 * MINUTE;
@@ -120,7 +120,7 @@ impl Gateway {
     pub fn stall(&mut self) {
         let effects = self.round.iter().flat_map(|entry| &entry.effects);
         let spared: Vec<_> = effects.filter(|(_, it)| matches!(it, Effect::Run { .. })).map(|(id, _)| *id).collect();
-        self.scheduler.interrupt(&Mishap::Storage, &spared, self.now);
+        self.scheduler.interrupt(&ErrandFailure::Storage, &spared, self.now);
         let effects = self.scheduler.take_effects();
         self.record(Cause::Time, effects);
     }
@@ -196,7 +196,7 @@ impl Gateway {
             self.round.push(Entry { now: self.now, cause, effects });
         }
         for id in failed_starts {
-            self.handle(id, Event::WorkerLost(Mishap::CannotStart("no CLI".to_owned())));
+            self.handle(id, Event::WorkerLost(ErrandFailure::CannotStart("no CLI".to_owned())));
         }
     }
 }

@@ -11,8 +11,8 @@ use uuid::Uuid;
 
 use super::gateway::{Gateway, Phase};
 use crate::conversation::{
-    Button, CardEvent, ConversationId, Event, MAX_QUEUED, MAX_WORKERS, MINUTE, Message, Millis, Mishap, Pick, Prompt,
-    SECOND, STALE_AFTER, Shape, Step, Tap,
+    Button, CardEvent, ConversationId, ErrandFailure, Event, MAX_QUEUED, MAX_WORKERS, MINUTE, Message, Millis, Pick,
+    Prompt, SECOND, STALE_AFTER, Shape, Step, Tap,
 };
 
 const CHATS: usize = MAX_WORKERS + 3;
@@ -172,9 +172,9 @@ impl History {
     fn report(&mut self) {
         let Some((&chat, worker)) = self.rng.choice(&self.gateway.workers) else { return };
         let event = match (worker.phase, self.rng.u8(..40)) {
-            (_, 0) => Event::WorkerLost(Mishap::WorkerCrashed),
-            (_, 1) => Event::WorkerLost(Mishap::Reported(Failure::CliCrashed)),
-            (Phase::Starting | Phase::Busy, 2) => Event::WorkerLost(Mishap::Reported(Failure::Unauthorized)),
+            (_, 0) => Event::WorkerLost(ErrandFailure::WorkerCrashed),
+            (_, 1) => Event::WorkerLost(ErrandFailure::Reported(Failure::CliCrashed)),
+            (Phase::Starting | Phase::Busy, 2) => Event::WorkerLost(ErrandFailure::Reported(Failure::Unauthorized)),
             (Phase::Starting, 3) => Event::WorkerReady { browser_problem: Some("it is closed".to_owned()) },
             (Phase::Busy, 20..27) => {
                 Event::Card(CardEvent::Asked { number: 1, prompt: Prompt::Approval(Box::default()) })

@@ -50,7 +50,7 @@ impl Journal {
                 assert!(open.released && !std::mem::replace(&mut open.told, true), "a release that is not journalled");
                 "replies to a worker"
             }
-            CardEffect::Tell { .. } | CardEffect::Hand(_) => "replies to a worker",
+            CardEffect::Tell { .. } | CardEffect::Handover(_) => "replies to a worker",
             CardEffect::Mark { state: CardState::Approved, .. } | CardEffect::Record { .. } => "card updates",
             CardEffect::Mark { card, state } => {
                 let open = self.open.remove(&(id, *card)).expect("a card closes once");

@@ -5,8 +5,8 @@ use super::{
     history::answered,
 };
 use crate::conversation::{
-    CARD_LIFE, CardEvent, ConversationId, Effect, Event, MAX_WORKERS, MINUTE, Message, Millis, Mishap, Notice, Prompt,
-    SECOND, STALE_AFTER, Shape,
+    CARD_LIFE, CardEvent, ConversationId, Effect, ErrandFailure, Event, MAX_WORKERS, MINUTE, Message, Millis, Notice,
+    Prompt, SECOND, STALE_AFTER, Shape,
 };
 
 const ANA: ConversationId = chat(0);
@@ -28,7 +28,7 @@ fn an_errand_is_cut_off_at_the_time_limit_and_its_worker_replaced() {
     let mut gateway = with_ready_worker();
     gateway.says(ANA, "bins", Shape::Ordinary);
     gateway.changes_after(TIME_LIMIT, Some(Phase::Busy), Some(Phase::Starting));
-    assert!(matches!(gateway.notices()[..], [Notice::CutOff { mishap: Mishap::TimeLimit(_), .. }]));
+    assert!(matches!(gateway.notices()[..], [Notice::CutOff { failure: ErrandFailure::TimeLimit(_), .. }]));
 }
 
 #[test]
@@ -43,29 +43,29 @@ fn a_card_stops_the_errands_clock_and_expires_after_ten_minutes() {
     gateway.wait(MINUTE - 1);
     gateway.hears(ANA, ask(2));
     gateway.changes_after(CARD_LIFE, Some(Phase::Busy), Some(Phase::Starting));
-    assert!(matches!(gateway.notices()[..], [Notice::CutOff { mishap: Mishap::Unanswered, .. }]));
+    assert!(matches!(gateway.notices()[..], [Notice::CutOff { failure: ErrandFailure::Unanswered, .. }]));
 }
 
 #[test]
 fn a_code_is_waited_for_ten_minutes_and_a_hand_over_for_ten_after_each_move() {
-    use hometabs_proto::{hand::Need, worker::Secret};
+    use hometabs_proto::{handover::Need, worker::Secret};
 
-    use crate::conversation::hand::{HandEvent, Input};
+    use crate::conversation::handover::{HandoverEvent, Input};
 
     let code = Need::Code { site: String::new(), field: String::new(), facts: Vec::new(), length: None };
     let wait = Need::Wait { site: String::new(), reason: String::new() };
-    for (need, moves, silence) in [(code, 0, Mishap::NoCode), (wait, 3, Mishap::NotDone)] {
+    for (need, moves, silence) in [(code, 0, ErrandFailure::NoCode), (wait, 3, ErrandFailure::NotDone)] {
         let mut gateway = with_ready_worker();
         gateway.says(ANA, "rent", Shape::Ordinary);
-        gateway.hears(ANA, Event::Card(CardEvent::Asked { number: 1, prompt: Prompt::Hand(need) }));
+        gateway.hears(ANA, Event::Card(CardEvent::Asked { number: 1, prompt: Prompt::Handover(need) }));
         let (_, card) = gateway.ledger.journal.cards[0];
         for _ in 0..moves {
             gateway.wait(CARD_LIFE - 1);
             let input = Input::Move(Secret("3".to_owned()));
-            gateway.hears(ANA, Event::Card(CardEvent::Hand(HandEvent::Heard { card, input })));
+            gateway.hears(ANA, Event::Card(CardEvent::Handover(HandoverEvent::Heard { card, input })));
         }
         gateway.changes_after(CARD_LIFE, Some(Phase::Busy), Some(Phase::Starting));
-        assert!(matches!(&gateway.notices()[..], [Notice::CutOff { mishap, .. }] if *mishap == silence));
+        assert!(matches!(&gateway.notices()[..], [Notice::CutOff { failure, .. }] if *failure == silence));
     }
 }
 
@@ -97,10 +97,11 @@ fn after_a_long_sleep_nothing_goes_on_unasked() {
     gateway.finish_round();
     gateway.hears(ANA, READY);
     let notices = gateway.notices();
-    let [Notice::Queued { .. }, Notice::CutOff { mishap, .. }, Notice::Backlog { summaries, .. }] = &notices[..] else {
+    let [Notice::Queued { .. }, Notice::CutOff { failure, .. }, Notice::Backlog { summaries, .. }] = &notices[..]
+    else {
         panic!("{notices:?}");
     };
-    assert_eq!((mishap, &summaries[..]), (&Mishap::Slept, &["rent".to_owned()][..]));
+    assert_eq!((failure, &summaries[..]), (&ErrandFailure::Slept, &["rent".to_owned()][..]));
     assert_eq!(gateway.prompts(), ["bins"]);
 }
 
@@ -109,15 +110,15 @@ fn a_worker_that_takes_a_minute_to_start_is_tried_once_more() {
     let mut gateway = with_no_worker();
     gateway.says(ANA, "bins", Shape::Ordinary);
     gateway.changes_after(2 * MINUTE, Some(Phase::Starting), None);
-    assert!(matches!(gateway.notices()[..], [Notice::NotStarted { mishap: Mishap::WorkerFrozen, .. }]));
+    assert!(matches!(gateway.notices()[..], [Notice::NotStarted { failure: ErrandFailure::WorkerFrozen, .. }]));
 }
 
 #[test]
 fn a_worker_that_fails_to_start_after_a_crash_does_not_cost_a_second_request() {
     let mut gateway = with_ready_worker();
-    gateway.hears(ANA, Event::WorkerLost(Mishap::WorkerCrashed));
+    gateway.hears(ANA, Event::WorkerLost(ErrandFailure::WorkerCrashed));
     gateway.says(ANA, "bins", Shape::Ordinary);
-    gateway.hears(ANA, Event::WorkerLost(Mishap::WorkerCrashed));
+    gateway.hears(ANA, Event::WorkerLost(ErrandFailure::WorkerCrashed));
     gateway.wait(SECOND);
     gateway.hears(ANA, READY);
     assert_eq!((gateway.prompts(), gateway.notices()), (vec!["bins".to_owned()], Vec::new()));
@@ -126,7 +127,7 @@ fn a_worker_that_fails_to_start_after_a_crash_does_not_cost_a_second_request() {
 #[test]
 fn crashes_in_a_row_back_off_until_an_errand_is_answered() {
     let crash = |gateway: &mut Gateway| {
-        gateway.hears(ANA, Event::WorkerLost(Mishap::WorkerCrashed));
+        gateway.hears(ANA, Event::WorkerLost(ErrandFailure::WorkerCrashed));
         gateway.says(ANA, &format!("bins at {}", gateway.now), Shape::Ordinary);
     };
     let mut gateway = with_ready_worker();

@@ -8,7 +8,7 @@ use crate::{
     conversation::{ConversationId, Event, MINUTE, Millis},
     daemon::{Daemon, now},
     telegram::outgoing::{Body, File, Outgoing},
-    wording::{agenda as words, mishaps},
+    wording::{agenda as words, failures},
 };
 
 const TIME_LIMIT: Millis = 2 * MINUTE;
@@ -24,10 +24,10 @@ impl Daemon {
     pub(super) fn start_check(&mut self, entry: &Entry) {
         let id = entry.job();
         self.check = Some(Check { id, began_at: now() });
-        if let Err(mishap) =
+        if let Err(failure) =
             self.children.start(id, None, self.models.choice(), Default::default(), Approval::Commits, self.job_of(id))
         {
-            self.end_check_on(News::Event(Event::WorkerLost(mishap)));
+            self.end_check_on(News::Event(Event::WorkerLost(failure)));
         }
     }
 
@@ -44,7 +44,9 @@ impl Daemon {
     fn end_check_on(&mut self, news: News) {
         self.end_check(match news {
             News::Sighted(sighting) => sighting,
-            News::Event(Event::WorkerLost(mishap)) => Sighting::unreadable(mishaps::explain(&mishap, &self.settings)),
+            News::Event(Event::WorkerLost(failure)) => {
+                Sighting::unreadable(failures::explain(&failure, &self.settings))
+            }
             _ => Sighting::unreadable("The check made no sense.".to_owned()),
         });
     }

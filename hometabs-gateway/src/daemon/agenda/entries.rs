@@ -5,10 +5,10 @@ use jiff::ToSpan;
 
 use crate::{
     agenda::{Entry, Kind, Sort, State},
-    clock,
     conversation::{ConversationId, Event, Message, Outcome, Tap},
     daemon::{Daemon, effects::Act, now},
     telegram::courier::AfterTap,
+    times,
     wording::{
         self, agenda as words,
         lists::{FETCH, Page},
@@ -62,7 +62,7 @@ impl Daemon {
             ("10m" | "1h" | "1d", Sort::Reminder, State::Done) => {
                 let span =
                     [("10m", 10.minutes()), ("1h", 1.hour()), ("1d", 1.day())].into_iter().find(|it| it.0 == verb)?.1;
-                let at = clock::millis(&local.saturating_add(span));
+                let at = times::millis(&local.saturating_add(span));
                 self.agenda.change(entry.id, |entry| (entry.state, entry.at) = (State::Active, at)).map(|()| "Snoozed.")
             }
             (_, Sort::Reminder, _) => None,

@@ -2,12 +2,12 @@
 
 use crate::{
     agenda::{DAY, Kind, Sort, State},
-    clock::{when, zone},
     conversation::{ConversationId, MINUTE, Millis},
     daemon::{Daemon, now},
     intake,
     store::{AgendaWrite, Write},
     telegram::poller::Update,
+    times::{when, zone},
     wording::agenda as words,
 };
 

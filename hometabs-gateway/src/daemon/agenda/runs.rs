@@ -4,7 +4,7 @@ use hometabs_proto::worker::Job;
 
 use crate::{
     agenda::{Entry, Kind},
-    conversation::{Button, ConversationId, Effect, Event, Message, Millis, Mishap, Notice},
+    conversation::{Button, ConversationId, Effect, ErrandFailure, Event, Message, Millis, Notice},
     daemon::{Daemon, now},
     wording::{self, agenda as words},
 };
@@ -55,8 +55,9 @@ impl Daemon {
         let Some(entry) = self.entry_of(id).map(|entry| entry.id) else { return Some(effect) };
         match &effect {
             Effect::Answer { .. } => _ = self.agenda.change(entry, |entry| entry.failures = 0),
-            Effect::Say(notice @ (Notice::CutOff { mishap, .. } | Notice::NotStarted { mishap, .. })) => {
-                let its_own = !matches!(mishap, Mishap::Slept | Mishap::GatewayRestarted | Mishap::Storage);
+            Effect::Say(notice @ (Notice::CutOff { failure, .. } | Notice::NotStarted { failure, .. })) => {
+                let its_own =
+                    !matches!(failure, ErrandFailure::Slept | ErrandFailure::GatewayRestarted | ErrandFailure::Storage);
                 if its_own && self.agenda.change(entry, Entry::count_failed_run) == Some(true) {
                     self.say(id, words::paused(entry, wording::notice(notice.clone(), &self.settings)));
                     return None;

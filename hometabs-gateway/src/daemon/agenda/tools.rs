@@ -12,12 +12,12 @@ use super::entries::NOT_YOURS;
 use crate::{
     agenda::{Kind, MIN_INTERVAL, Schedule, Sort, State, Watcher},
     approval,
-    clock::{self, rhythm::Rhythm, when, zone},
     conversation::{MINUTE, Millis},
     daemon::{
         Daemon, now,
         tools::{Answer, Call},
     },
+    times::{self, recurrence::Recurrence, when, zone},
     wording::agenda::{self as words, cards},
 };
 
@@ -62,13 +62,13 @@ impl Daemon {
         self.agenda.drafted_at.insert(call.id, drafted_at);
         let (now, task) = (self.agenda.local(call.id.chat, drafted_at), one_line(call.text("task")));
         self.check_new(call.id, Sort::Schedule, &task)?;
-        let (rhythm, runs) = match (Rhythm::parse(call.text("when")), time(call, "when", &now)) {
-            (Ok(rhythm), _) => (Some(rhythm.clone()), rhythm.runs_after(&now).take(3).collect()),
+        let (recurrence, runs) = match (Recurrence::parse(call.text("when")), time(call, "when", &now)) {
+            (Ok(recurrence), _) => (Some(recurrence.clone()), recurrence.runs_after(&now).take(3).collect()),
             (_, Ok(at)) => (None, vec![at]),
             (Err(cron), Err(time)) => return Err(format!("{time} Or give five cron fields: {cron}")),
         };
         let at = *runs.first().ok_or("That never comes round.")?;
-        let schedule = Schedule { rhythm, sites: hosts(&call.arguments["sites"])? };
+        let schedule = Schedule { recurrence, sites: hosts(&call.arguments["sites"])? };
         let card = cards::schedule(&task, &schedule, &runs, &now);
         Ok(self.add_approved(call, card, &task, at, Kind::Schedule(schedule)))
     }
@@ -91,7 +91,7 @@ impl Daemon {
         let watcher = Watcher { watch, every, ends_at, told: None };
         let card = cards::watcher(task, &watcher, &now);
         // The try just now was its first check.
-        Ok(self.add_approved(call, card, task, clock::millis(&now) + every, Kind::Watcher(Box::new(watcher))))
+        Ok(self.add_approved(call, card, task, times::millis(&now) + every, Kind::Watcher(Box::new(watcher))))
     }
 
     fn add_approved(&mut self, call: &Call, card: Card, text: &str, at: Millis, kind: Kind) -> Reply {

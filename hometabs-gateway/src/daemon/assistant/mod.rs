@@ -1,9 +1,9 @@
 //! Memory, notes, spending, earlier requests and the manner of working, as commands and as the model's tools.
 
-mod behalf;
+mod errand_options;
 mod history;
-mod manner;
 mod memory;
+mod model_commands;
 mod notes;
 mod pastes;
 mod spending;
@@ -39,7 +39,7 @@ type Done<T = ()> = rusqlite::Result<Result<T, String>>;
 impl Daemon {
     pub(super) fn restore_assistant(&mut self) -> rusqlite::Result<()> {
         self.restore_caps()?;
-        self.restore_manner()
+        self.restore_errand_options()
     }
 
     pub(super) fn on_order(&mut self, id: ConversationId, order: Order, argument: &str, asker: Asker) {

@@ -4,11 +4,11 @@ use hometabs_proto::worker::Spent;
 use jiff::{ToSpan, ZonedDateTime};
 
 use crate::{
-    clock::zone,
     conversation::ConversationId,
     daemon::{Daemon, logged, now},
     intake::assistant::{Cap, caps},
     store::{Preference, Write, assistant::Change},
+    times::zone,
     wording::{
         self, help,
         spending::{self, DAYS_SHOWN},

@@ -6,17 +6,17 @@ use jiff::ZonedDateTime;
 use super::watchers::{condition, steps};
 use crate::{
     agenda::{Schedule, Watcher},
-    clock::{self, rhythm::Rhythm, zone},
     conversation::{MINUTE, Millis},
+    times::{self, recurrence::Recurrence, zone},
 };
 
 const STILL_GUARDED: &str =
     "What reads as paying, posting or deleting is still stopped; a change behind a harmless-looking button is not";
 
 pub fn schedule(task: &str, schedule: &Schedule, runs: &[Millis], now: &ZonedDateTime) -> Card {
-    let runs: Vec<_> = runs.iter().map(|at| clock::short(*at, now)).collect();
+    let runs: Vec<_> = runs.iter().map(|at| times::short(*at, now)).collect();
     let mut facts =
-        vec![field("When", rhythm(schedule)), field("Next", runs.join("; ")), field("Zone", zone::name(now))];
+        vec![field("When", recurrence(schedule)), field("Next", runs.join("; ")), field("Zone", zone::name(now))];
     facts.extend(schedule.sites.iter().map(|site| field("May browse the whole site of", site.clone())));
     let grant = if schedule.sites.is_empty() {
         "None. Each run asks as any errand does"
@@ -45,12 +45,12 @@ pub fn change(title: &str, verb: &str, object: &str) -> Card {
     Card { site: title.to_owned(), verb: verb.to_owned(), object: object.to_owned(), ..Card::default() }
 }
 
-pub fn rhythm(schedule: &Schedule) -> String {
-    schedule.rhythm.as_ref().map_or_else(|| "Once".to_owned(), Rhythm::describe)
+pub fn recurrence(schedule: &Schedule) -> String {
+    schedule.recurrence.as_ref().map_or_else(|| "Once".to_owned(), Recurrence::describe)
 }
 
 pub fn checks(watcher: &Watcher, now: &ZonedDateTime) -> String {
-    format!("Every {} min until {}", watcher.every / MINUTE, clock::short(watcher.ends_at, now))
+    format!("Every {} min until {}", watcher.every / MINUTE, times::short(watcher.ends_at, now))
 }
 
 fn field(name: &str, value: String) -> Field {

@@ -6,7 +6,7 @@ use jiff::ZonedDateTime;
 use super::{cards, subject, title};
 use crate::{
     agenda::{Entry, Kind, Sort, State},
-    clock::{self, zone},
+    times::{self, zone},
     wording::{
         cards::Sheet,
         lists::{Item, Page},
@@ -48,13 +48,13 @@ pub fn for_model(entry: &Entry, now: &ZonedDateTime) -> String {
 }
 
 fn details(entry: &Entry, now: &ZonedDateTime) -> String {
-    let at = clock::short(entry.at, now);
+    let at = times::short(entry.at, now);
     let next = if entry.state == State::Paused { "Paused".to_owned() } else { format!("Next {at}") };
     match &entry.kind {
         Kind::Reminder => at,
-        Kind::Schedule(schedule) if schedule.sites.is_empty() => format!("{next}. {}", cards::rhythm(schedule)),
+        Kind::Schedule(schedule) if schedule.sites.is_empty() => format!("{next}. {}", cards::recurrence(schedule)),
         Kind::Schedule(schedule) => {
-            format!("{next}. May browse {}. {}", schedule.sites.join(", "), cards::rhythm(schedule))
+            format!("{next}. May browse {}. {}", schedule.sites.join(", "), cards::recurrence(schedule))
         }
         Kind::Watcher(watcher) => {
             let trouble = match watcher.told {

@@ -13,10 +13,10 @@ pub use self::{
 use super::cards::Sheet;
 use crate::{
     agenda::{Entry, Kind, MAX_FAILURES},
-    clock,
     conversation::{MINUTE, Millis},
     intake::buttons::{self, Press},
     telegram::outgoing::Text,
+    times,
 };
 
 pub const UNKNOWN_ZONE: &str =
@@ -25,7 +25,7 @@ pub const AFTER_ZONE_CHANGE: &str =
     "Repeating schedules now follow this clock. What is set for one time keeps its moment.";
 
 pub fn zone(now: &ZonedDateTime) -> String {
-    format!("In this chat it is {}.", clock::with_zone(clock::millis(now), now))
+    format!("In this chat it is {}.", times::with_zone(times::millis(now), now))
 }
 
 /// "Schedule 3"
@@ -49,7 +49,7 @@ pub fn changed(entry: &Entry, how: &str) -> Text {
 }
 
 pub fn reminder_set(entry: &Entry, now: &ZonedDateTime) -> Text {
-    let plain = format!("{} is set for {}: {}", title(entry), clock::with_zone(entry.at, now), entry.text);
+    let plain = format!("{} is set for {}: {}", title(entry), times::with_zone(entry.at, now), entry.text);
     Text { keyboard: vec![keys(entry.id, &[("Cancel", "cancel")])], ..plain.into() }
 }
 
@@ -59,7 +59,7 @@ pub fn reminder(entry: &Entry, now: &ZonedDateTime) -> Text {
 }
 
 pub fn snoozed(entry: &Entry, now: &ZonedDateTime) -> String {
-    format!("Snoozed until {}: {}", clock::with_zone(entry.at, now), entry.text)
+    format!("Snoozed until {}: {}", times::with_zone(entry.at, now), entry.text)
 }
 
 pub fn run_begins(entry: &Entry, due_at: Option<Millis>, now: &ZonedDateTime) -> Text {
@@ -70,10 +70,10 @@ pub fn run_begins(entry: &Entry, due_at: Option<Millis>, now: &ZonedDateTime) ->
 }
 
 fn lateness(due_at: Millis, now: &ZonedDateTime) -> String {
-    if clock::millis(now) - due_at <= MINUTE {
+    if times::millis(now) - due_at <= MINUTE {
         return String::new();
     }
-    format!("\n\nThis is late: it was due {}, when I was asleep, off or busy.", clock::with_zone(due_at, now))
+    format!("\n\nThis is late: it was due {}, when I was asleep, off or busy.", times::with_zone(due_at, now))
 }
 
 /// Adds to the message about the last failure.

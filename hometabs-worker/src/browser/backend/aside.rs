@@ -16,7 +16,7 @@ use serde_json::json;
 use super::Results;
 use crate::browser::{
     page::{READER, WATCH},
-    render::clip,
+    views::render::clip,
 };
 
 const DRIVER: &str =

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    browser::node::{Block, Control},
+    browser::views::node::{Block, Control},
     gate::scene::Scene,
 };
 

@@ -20,7 +20,7 @@ pub const READER: &str = concat!(
     include_str!("facts.js"),
     include_str!("scene.js"),
     include_str!("muzzle.js"),
-    include_str!("hand.js"),
+    include_str!("handover.js"),
     include_str!("files.js"),
     include_str!("answer.js"),
     "return reader;\n})()",

@@ -12,7 +12,7 @@ use super::{
     graphql::{self, Document},
     outgoing::{Channel, Outgoing},
 };
-use crate::gate::words::{COLLECTIONS, DOING, FINAL, ROUTINE, Words};
+use crate::gate::keywords::{COLLECTIONS, DOING, FINAL, ROUTINE, Words};
 
 /// Fields whose value says what is to be done, in lower case and without `_` or `-`.
 const OPERATIONS: &str = "action operationname operation op eventtarget eventargument method methodname cmd command do \

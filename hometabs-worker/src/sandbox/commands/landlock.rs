@@ -2,7 +2,7 @@
 
 use anyhow::{Context, ensure};
 use caps::{CapSet, Capability};
-use hometabs_proto::workshop::{Limits, Plan};
+use hometabs_proto::project_host::{Limits, Plan};
 use landlock::{
     ABI, Access, AccessFs, AccessNet, LandlockStatus, NetPort, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
     Scope, path_beneath_rules,

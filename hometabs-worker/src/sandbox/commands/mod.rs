@@ -7,7 +7,7 @@ mod seatbelt;
 
 use std::path::{Path, PathBuf};
 
-use hometabs_proto::workshop::Plan;
+use hometabs_proto::project_host::Plan;
 
 #[cfg(target_os = "linux")]
 use self::landlock::restrict;

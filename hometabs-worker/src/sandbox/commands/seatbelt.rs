@@ -1,6 +1,6 @@
 //! The macOS policy for commands: the worker's denials, with programs and the network allowed again.
 
-use hometabs_proto::workshop::{Limits, Plan};
+use hometabs_proto::project_host::{Limits, Plan};
 
 use super::without;
 use crate::sandbox::seatbelt::{HIDE, KEYCHAIN_TOOL, Profile, READ, WRITE};

@@ -23,8 +23,8 @@ pub enum Role {
     Worker,
     ChromeHost,
     Decoder,
-    /// A project's keeper or bench.
-    Workshop,
+    /// A project's supervisor or executor.
+    ProjectHost,
     Cli,
     Aside,
     /// The shell that ends its process group when the gateway dies.
@@ -81,7 +81,7 @@ impl Process {
         let role = match program {
             Some("hometabs-gateway") => Role::Gateway,
             Some("hometabs-worker") if arguments.last().is_some_and(|role| role == "--decode") => Role::Decoder,
-            Some("hometabs-worker") if arguments.get(1).is_some_and(|role| role == "workshop") => Role::Workshop,
+            Some("hometabs-worker") if arguments.get(1).is_some_and(|role| role == "project-host") => Role::ProjectHost,
             Some("hometabs-worker") if arguments.len() > 1 => Role::ChromeHost,
             Some("hometabs-worker") => Role::Worker,
             _ if arguments.iter().any(|argument| argument.starts_with("--input-format")) => Role::Cli,

@@ -1,0 +1,74 @@
+//! An SMS is often quicker than the agent. A code that comes before it is asked for is held here, in memory only.
+//!
+//! One tap types it, once a request has named the site. One tap makes it a message, if it was no code after all.
+
+use hometabs_proto::worker::Secret;
+
+use crate::{
+    conversation::{
+        CARD_LIFE, ConversationId, Event, Message, Outcome, Tap,
+        handover::Input,
+        one_time_code::{self, Found},
+    },
+    daemon::{Daemon, effects::Act, now},
+    intake::expected_input::{ExpectedInput, Kind},
+    store::Write,
+    telegram::courier::AfterTap,
+    wording::handover as wording,
+};
+
+const KEPT: usize = 100;
+
+pub struct EarlyCode {
+    home: ConversationId,
+    message: Message,
+    found: Found,
+}
+
+impl Daemon {
+    /// Whether the message has been taken.
+    pub fn hold_early(&mut self, home: ConversationId, text: &str, message: Message) -> bool {
+        let expected = |found: &Found| self.scheduler.may_ask_for_code(home, message.sender, found.is_usual(), now());
+        let Some(found) = one_time_code::find(text).filter(expected) else { return false };
+        self.round.writes.push(Write::Private { chat: home.chat, message_id: message.id });
+        self.say(home, wording::early(message.id));
+        self.handovers.early.push(EarlyCode { home, message, found });
+        self.handovers.early.drain(..self.handovers.early.len().saturating_sub(KEPT));
+        true
+    }
+
+    pub fn take_early(&mut self, chat: i64, message_id: i64) -> Option<EarlyCode> {
+        let is_it = |early: &mut EarlyCode| (early.home.chat, early.message.id) == (chat, message_id);
+        self.handovers.early.extract_if(.., is_it).next()
+    }
+
+    /// The newest that could be what is expected.
+    pub fn early_code(&self, id: ConversationId, expected: &ExpectedInput) -> Option<Input> {
+        let Kind::Code { length } = expected.kind else { return None };
+        self.handovers.early.iter().rev().find_map(|EarlyCode { home, message, found }| {
+            let Found::Code(code) = found else { return None };
+            let fits = length.is_none_or(|length| length == code.len()) && now() < message.sent_at + CARD_LIFE;
+            (*home == id.home() && message.sender == expected.user && fits).then(|| Input::Code(Secret(code.clone())))
+        })
+    }
+
+    /// They have proved to be this code.
+    pub fn delete_early_copies(&mut self, chat: i64, code: &str) {
+        let is_copy = |early: &mut EarlyCode| early.home.chat == chat && early.found == Found::Code(code.to_owned());
+        for copy in self.handovers.early.extract_if(.., is_copy).collect::<Vec<_>>() {
+            self.delete_private(chat, copy.message.id);
+        }
+    }
+
+    pub fn on_not_a_code(&mut self, chat: i64, message_id: i64, tap: Tap) {
+        let Some(early) = self.take_early(chat, message_id) else { return self.settle(chat, tap, Outcome::Expired) };
+        if early.message.sender != tap.user {
+            self.handovers.early.push(early);
+            return self.settle(chat, tap, Outcome::NotYours);
+        }
+        let message = Message { sent_at: now(), ..early.message };
+        let after = AfterTap::Replace(wording::NOT_A_CODE.to_owned());
+        self.round.acts.push(Act::Settle { chat, tap, toast: "", after });
+        self.handle(self.scheduler.addressee(self.current(early.home), &message), Event::Message(message));
+    }
+}
