@@ -13,10 +13,10 @@ pub fn save_expected_input(db: &Connection, id: ConversationId, expected: Option
     match expected.filter(|expected| expected.kind != Kind::Wait) {
         Some(ExpectedInput { user, kind, until, .. }) => run(
             db,
-            "REPLACE INTO ears VALUES (?, ?, ?, ?, ?)",
+            "REPLACE INTO expected_inputs VALUES (?, ?, ?, ?, ?)",
             params![id.chat, topic_column(id), user, matches!(kind, Kind::Code { .. }), until],
         ),
-        None => run(db, "DELETE FROM ears WHERE (chat, topic) = (?, ?)", [id.chat, topic_column(id)]),
+        None => run(db, "DELETE FROM expected_inputs WHERE (chat, topic) = (?, ?)", [id.chat, topic_column(id)]),
     }
 }
 
@@ -45,7 +45,7 @@ impl Store {
 
     /// Closed, as a restart ends every errand. A hand-over's picture goes now, so later messages are not for its page.
     pub fn expected_inputs(&self, now: Millis) -> Result<Vec<(ConversationId, ExpectedInput)>> {
-        self.all("SELECT chat, topic, user, is_code, until FROM ears", [], |row| {
+        self.all("SELECT chat, topic, user, is_code, until FROM expected_inputs", [], |row| {
             let until: Millis = row.get(4)?;
             let (kind, until) = if row.get(3)? {
                 (Kind::Code { length: None }, until)

@@ -20,17 +20,7 @@ pub use self::{agenda::AgendaWrite, journal::Receipt, projects::Chosen, write::W
 use crate::conversation::ConversationId;
 
 /// Append only: what a released version stored must open in every later one.
-const MIGRATIONS: &[M] = &[
-    M::up(include_str!("001-initial.sql")),
-    M::up(include_str!("002-cards.sql")),
-    M::up(include_str!("004-files.sql")),
-    M::up(include_str!("003-assistant.sql")),
-    M::up(include_str!("005-agenda.sql")),
-    M::up(include_str!("006-hand.sql")),
-    M::up(include_str!("007-projects.sql")),
-    M::up(include_str!("008-rich.sql")),
-    M::up(include_str!("009-parts.sql")),
-];
+const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql"))];
 
 pub struct Store {
     connection: Connection,
