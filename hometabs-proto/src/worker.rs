@@ -41,6 +41,8 @@ pub enum ToWorker {
         number: u32,
         decoded: media::Decoded,
     },
+    /// To [`FromWorker::LoginRefused`]: the local login's access token as it is now.
+    Login(Option<Secret>),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -141,6 +143,8 @@ pub enum FromWorker {
     },
     /// By the names of an errand's attachments. At most once in an errand.
     Remarks(Vec<(String, media::Remark)>),
+    /// Anthropic does not take the local login's access token. One at a time.
+    LoginRefused,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -219,11 +223,8 @@ pub struct Fence {
 pub enum Credential {
     ApiKey(Secret),
     OauthToken(Secret),
-    LocalLogin {
-        user_home: PathBuf,
-        /// The user's `CLAUDE_CONFIG_DIR`, if they moved the login from `~/.claude`.
-        config_dir: Option<PathBuf>,
-    },
+    /// The access token, which the gateway fills in as a worker starts. `None` if nobody is signed in.
+    LocalLogin(Option<Secret>),
 }
 
 /// Text that `Debug` does not show.

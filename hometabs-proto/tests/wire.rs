@@ -44,7 +44,7 @@ fn orders() -> Vec<ToWorker> {
     let credentials = [
         Credential::ApiKey(Secret("key".into())),
         Credential::OauthToken(Secret("token".into())),
-        Credential::LocalLogin { user_home: "/h".into(), config_dir: None },
+        Credential::LocalLogin(Some(Secret("lent".into()))),
     ];
     let starts = credentials.map(|credential| ToWorker::Start(Box::new(config(credential))));
     let replies = [Reply::Approved, Reply::Granted, Reply::Denied, Reply::Undelivered, Reply::Text("t".into())];
@@ -56,6 +56,7 @@ fn orders() -> Vec<ToWorker> {
         .into_iter()
         .chain([ToWorker::Errand(Errand { prompt: "hé".into(), attachments, ..Errand::default() })])
         .chain([ToWorker::Halt(Failure::Cap { daily: true, cents: 1 })])
+        .chain([ToWorker::Login(Some(Secret("lent".into())))])
         .chain(replies)
         .chain(modes)
         .chain([ToWorker::Correction { prompt: "c".into(), attachments: Vec::new() }])
@@ -116,7 +117,7 @@ fn reports() -> Vec<FromWorker> {
         |result| FromWorker::Outcome { number: 1, outcome: Outcome { result, detail: detail(), screenshot: None } };
     reports.extend([Performed::Done, Performed::NotDone, Performed::Unknown].map(outcome));
     reports.extend([FromWorker::Spent(Spent { input: 1, cached: 2, output: 3, cost: 4 }), FromWorker::NoFastMode]);
-    reports.push(FromWorker::Withdraw { number: 1 });
+    reports.extend([FromWorker::Withdraw { number: 1 }, FromWorker::LoginRefused]);
     reports.extend([FromWorker::Words { text: "w".into(), anew: true }, FromWorker::Corrected]);
     reports
 }

@@ -61,6 +61,7 @@ async fn read_orders(mut orders: Orders, prompts: mpsc::Sender<Errand>, user: &U
             ToWorker::Handover(order) => user.user_input.hear(order),
             ToWorker::Halt(failure) => user.set_barred(Some(failure)),
             ToWorker::Decoded { number, decoded } => user.decoder.hear(number, decoded),
+            ToWorker::Login(token) => user.hear_login(token),
             ToWorker::Start(_) => bail!("the gateway sent a second configuration"),
         }
     }

@@ -6,7 +6,7 @@ use hometabs_proto::{
     card::{Approval, Ask, Card, Outcome, Reply, ToolCall},
     files::Download,
     handover::{FromHandover, Need},
-    worker::{Failure, FromWorker},
+    worker::{Failure, FromWorker, Secret},
 };
 use tokio::sync::oneshot;
 
@@ -28,6 +28,7 @@ struct State {
     barred: Option<Failure>,
     last_number: u32,
     waiting: Option<oneshot::Sender<Reply>>,
+    waiting_for_login: Option<oneshot::Sender<Option<Secret>>>,
 }
 
 pub enum Verdict {
@@ -50,7 +51,7 @@ impl Permit {
 
 impl User {
     pub fn new(reporter: Reporter, approval: Approval) -> Self {
-        let state = State { approval, barred: None, last_number: 0, waiting: None };
+        let state = State { approval, barred: None, last_number: 0, waiting: None, waiting_for_login: None };
         Self {
             user_input: Arc::default(),
             decoder: Decoder::new(reporter.clone()),
@@ -83,6 +84,18 @@ impl User {
         if number == state.last_number {
             state.waiting.take().map(|waiting| waiting.send(reply));
         }
+    }
+
+    /// The local login's access token, after Anthropic has refused the last one.
+    pub async fn renewed_login(&self) -> Option<Secret> {
+        let (sender, token) = oneshot::channel();
+        self.state().waiting_for_login = Some(sender);
+        self.reporter.send(FromWorker::LoginRefused);
+        token.await.ok()?
+    }
+
+    pub fn hear_login(&self, token: Option<Secret>) {
+        self.state().waiting_for_login.take().map(|waiting| waiting.send(token));
     }
 
     /// Waits as long as the card does. If it expires, the gateway ends this worker.

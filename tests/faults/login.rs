@@ -1,6 +1,6 @@
 //! The local Claude Code login is missing, expires or changes. On macOS it is in the real Keychain, so not there.
 
-use hometabs_testkit::{Home, Reply, json};
+use hometabs_testkit::{Home, Reply, home::paths, json};
 
 use crate::anthropic::{explains, unauthorized};
 use crate::support::*;
@@ -40,4 +40,29 @@ async fn a_login_that_the_users_own_cli_renews_mid_errand_is_picked_up() {
     asked.replies(unauthorized());
     let outcome = ana.hears_one("the outcome", |message| message.button("Stop").is_none()).await;
     assert_eq!(outcome.text, "Tuesday.");
+}
+
+/// The real CLI would ask Anthropic itself for the new token, so a launcher takes that one run in its place.
+#[tokio::test]
+async fn a_login_that_has_run_out_or_is_refused_is_renewed_outside_the_worker() {
+    let home = Home::prepare();
+    let login = |token: &str, ends: u64| {
+        json!({"claudeAiOauth": {"accessToken": token, "refreshToken": "made-up", "expiresAt": ends}}).to_string()
+    };
+    let renews_to = |token| home.write("user/next.json", login(token, 4_000_000_000_000));
+    let renewal = r#"[ "$2" = OK ] && { cp "$HOME/next.json" "$HOME/.claude/.credentials.json"; exit; }"#;
+    let launcher = format!("#!/bin/sh\n{renewal}\nexec {} \"$@\"\n", paths::quoted(paths::claude()));
+    renews_to("second").write("user/.claude/.credentials.json", login("first", 1)).unset("ANTHROPIC_API_KEY");
+    home.set("CLAUDE_COMMAND", home.script("programs/claude", &launcher)).launch().await;
+    let ana = home.chat("ana");
+    let asked = begin(&home, &ana, "When is bin day?").await;
+    assert_eq!(asked.header("authorization"), Some("Bearer second"));
+
+    renews_to("third");
+    home.model.respond(|request| {
+        let goes_on = request.header("authorization") == Some("Bearer third") && request.mentions("When is bin day?");
+        Some(if goes_on { Reply::text("Tuesday.") } else { unauthorized() })
+    });
+    asked.replies(unauthorized());
+    ana.hears("Tuesday.").await;
 }

@@ -125,13 +125,14 @@ async fn each_attempt_succeeds_with_the_sandbox_off() {
 }
 
 #[tokio::test]
-async fn the_local_login_opens_its_store_and_no_more_of_the_home() {
+async fn the_local_login_opens_nothing_of_the_users_own_claude_code() {
     let home = Home::prepare();
     let ana = home.chat("ana");
-    with_impostor(with_login(&home, "made-up")).write("user/diary.txt", "private").launch().await;
-    assert_eq!(outcome(&ana, "read", &json!(home.path("user/.claude/.credentials.json"))).await, ALLOWED);
-    let error = outcome(&ana, "read", &json!(home.path("user/diary.txt"))).await;
-    assert!(["EACCES", "EPERM"].contains(&&*error), "{error}");
+    with_impostor(with_login(&home, "made-up")).write("user/.claude/settings.json", "{}").launch().await;
+    for (access, file) in [("read", ".credentials.json"), ("write", "settings.json"), ("write", "CLAUDE.md")] {
+        let error = outcome(&ana, access, &json!(home.path("user/.claude").join(file))).await;
+        assert!(["EACCES", "EPERM"].contains(&&*error), "{access} {file}: {error}");
+    }
 }
 
 /// The CLI never starts, the chat is told how to go on, and the gateway still answers.

@@ -4,6 +4,7 @@ mod aside;
 mod awake;
 mod browser;
 mod chrome;
+mod claude_login;
 mod decoder;
 mod group;
 pub mod login;
@@ -28,7 +29,7 @@ use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
-use self::{awake::Awake, chrome::ChromeHost, worker::Worker};
+use self::{awake::Awake, chrome::ChromeHost, claude_login::ClaudeLogin, worker::Worker};
 pub use self::{
     browser::{BrowserServer, choose_browser, desktop_command, preferred_browser},
     decoder::Decoders,
@@ -46,6 +47,7 @@ pub struct Children {
     tools: Vec<Offered>,
     workers: HashMap<ConversationId, Worker>,
     chrome: Option<ChromeHost>,
+    login: ClaudeLogin,
     serial: u64,
     reports: mpsc::Sender<WorkerReport>,
     reapers: TaskTracker,
@@ -73,6 +75,7 @@ impl Children {
         let decoders = Decoders::new(worker_program.clone(), settings.sandbox.then(|| fence(&settings)));
         Ok(Self {
             decoders,
+            login: ClaudeLogin::new(settings.clone()),
             settings,
             worker_program,
             skills,
@@ -115,7 +118,7 @@ impl Children {
             identity,
             config,
             browser.ok(),
-            &self.decoders,
+            (self.decoders.clone(), self.login.clone()),
             &self.reports,
             &self.reapers,
         );
@@ -155,11 +158,6 @@ impl Children {
         };
         let folder = settings.home.conversation(id);
         fs::create_dir_all(&folder).map_err(|error| format!("I can't create this chat's folder: {error}."))?;
-        let base_url =
-            settings.anthropic_url.as_ref().map(|_| ("ANTHROPIC_BASE_URL", settings.anthropic_base().to_owned()));
-        let certificates =
-            settings.extra_certificates.as_ref().map(|path| ("NODE_EXTRA_CA_CERTS", path.display().to_string()));
-        let own = base_url.into_iter().chain(certificates).map(|(name, value)| (name.to_owned(), Secret(value)));
         Ok(Config {
             folder,
             plugin: settings.home.plugin(),
@@ -167,7 +165,7 @@ impl Children {
             tools: self.tools.clone(),
             claude,
             credential: settings.credential.clone(),
-            network_environment: own.chain(settings.proxy_variables.iter().cloned()).collect(),
+            network_environment: network_environment(settings),
             choice,
             bookmark,
             errand_options: ErrandOptions::default(),
@@ -214,6 +212,16 @@ impl Children {
     }
 }
 
+/// What the CLI needs to reach the API.
+fn network_environment(settings: &Settings) -> Vec<(String, Secret)> {
+    let base_url =
+        settings.anthropic_url.as_ref().map(|_| ("ANTHROPIC_BASE_URL", settings.anthropic_base().to_owned()));
+    let certificates =
+        settings.extra_certificates.as_ref().map(|path| ("NODE_EXTRA_CA_CERTS", path.display().to_string()));
+    let own = base_url.into_iter().chain(certificates).map(|(name, value)| (name.to_owned(), Secret(value)));
+    own.chain(settings.proxy_variables.iter().cloned()).collect()
+}
+
 /// A watcher's check starts no CLI, so it gets no credential and no network.
 fn without_model(config: &mut Config) {
     config.credential = Credential::ApiKey(Secret(String::new()));
@@ -224,11 +232,7 @@ fn without_model(config: &mut Config) {
 fn fence(settings: &Settings) -> Fence {
     let proxies = settings.proxy_variables.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("no_proxy"));
     let addresses = proxies.map(|(_, address)| address.0.as_str()).chain([settings.anthropic_base()]);
-    let mut ports: Vec<_> = addresses.filter_map(|address| Url::parse(address).ok()?.port_or_known_default()).collect();
-    if settings.credential_mode() == "local_login" {
-        // The login is renewed at Anthropic itself, whatever address the model has.
-        ports.push(443);
-    }
+    let ports: Vec<_> = addresses.filter_map(|address| Url::parse(address).ok()?.port_or_known_default()).collect();
     let homes = [settings.user_home.clone(), settings.home.0.clone()];
     Fence {
         readable: [settings.home.plugin()].into_iter().chain(settings.extra_certificates.clone()).collect(),

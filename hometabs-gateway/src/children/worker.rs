@@ -9,7 +9,7 @@ use hometabs_proto::{
     files::Download,
     handover::{FromHandover, ToHandover},
     media::Remark,
-    worker::{Config, FromWorker, HEARTBEAT, Model, Spent, ToWorker},
+    worker::{Config, Credential, FromWorker, HEARTBEAT, Model, Spent, ToWorker},
 };
 use tokio::{net::UnixStream, process::Command, sync::mpsc, time::timeout};
 use tokio_util::{
@@ -17,7 +17,7 @@ use tokio_util::{
     task::{AbortOnDropHandle, TaskTracker},
 };
 
-use super::{Decoders, browser::BrowserServer, group::Group};
+use super::{Decoders, browser::BrowserServer, claude_login::ClaudeLogin, group::Group};
 use crate::conversation::{CardEvent, ConversationId, ErrandFailure, Event, Prompt, Step};
 
 /// Counted in beats rather than seconds, so that a pause of the whole computer is not taken for a freeze.
@@ -63,7 +63,7 @@ impl Worker {
         (id, serial): (ConversationId, u64),
         config: Config,
         browser: Option<BrowserServer>,
-        decoders: &Decoders,
+        (decoders, login): (Decoders, ClaudeLogin),
         reports: &mpsc::Sender<WorkerReport>,
         reapers: &TaskTracker,
     ) -> io::Result<Self> {
@@ -74,19 +74,19 @@ impl Worker {
         let mut command = Command::new(program);
         command
             .env_clear()
-            .envs(["TZ", "USER"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)))
             .current_dir(&config.folder)
             .stdin(OwnedFd::from(theirs))
             .stdout(connection.map_or_else(Stdio::null, Stdio::from));
         let group = Group::spawn(command, format!("worker {id}"), Duration::ZERO, reapers)?;
 
-        let (decoders, folder) = (decoders.clone(), config.folder.clone());
+        let folder = config.folder.clone();
         let (orders, queue) = mpsc::unbounded_channel();
         let _ = orders.send(ToWorker::Start(Box::new(config)));
         let reports = reports.clone();
         let listener = tokio::spawn(async move {
             let report = |news| reports.send(WorkerReport { id, serial, news }).map(drop);
-            let failure = listen(link, queue, &decoders, &folder, &report).await;
+            let failure = listen(link, queue, &decoders, &login, &folder, &report).await;
             report(News::Event(Event::WorkerLost(failure))).await;
         });
         Ok(Self {
@@ -107,15 +107,26 @@ async fn listen<Sent: Future<Output = ()>>(
     mut link: Framed<UnixStream, Codec<FromWorker, ToWorker>>,
     mut orders: mpsc::UnboundedReceiver<ToWorker>,
     decoders: &Decoders,
+    login: &ClaudeLogin,
     folder: &Path,
     report: &impl Fn(News) -> Sent,
 ) -> ErrandFailure {
     let (mut busy, mut missed, mut frames) = (false, 0, 0);
     let mut has_spoken = false;
-    let (mut decodings, mut may_remark) = (FuturesUnordered::new(), false);
+    let (mut answers, mut may_remark) = (FuturesUnordered::new(), false);
+    // The token that the worker has, if it runs on the local login.
+    let mut lent = None;
     loop {
         let frame = tokio::select! {
-            Some(order) = next_order(&mut orders, &mut decodings) => {
+            Some(mut order) = next_order(&mut orders, &mut answers) => {
+                if let ToWorker::Start(config) = &mut order
+                    && let Credential::LocalLogin(token) = &mut config.credential
+                {
+                    *token = login.clone().token(None).await;
+                    lent = Some(token.clone());
+                } else if let ToWorker::Login(token) = &order {
+                    lent = Some(token.clone());
+                }
                 if matches!(order, ToWorker::Start(_) | ToWorker::Errand(_) | ToWorker::Handover(ToHandover::Run(_))) {
                     (busy, missed, frames, may_remark) = (true, 0, 0, true);
                 }
@@ -148,9 +159,14 @@ async fn listen<Sent: Future<Output = ()>>(
                 report(News::Models(models)).await;
                 Event::WorkerReady { browser_problem }
             }
-            FromWorker::Decode { number, file, wanted } if decodings.len() < MAX_DECODINGS => {
+            FromWorker::Decode { number, file, wanted } if answers.len() < MAX_DECODINGS => {
                 let decoded = decoders.for_worker(folder, file, wanted);
-                decodings.push(decoded.map(move |decoded| ToWorker::Decoded { number, decoded }));
+                answers.push(decoded.map(move |decoded| ToWorker::Decoded { number, decoded }).left_future());
+                continue;
+            }
+            FromWorker::LoginRefused => {
+                let Some(refused) = lent.take() else { return ErrandFailure::WorkerGarbled };
+                answers.push(login.clone().token(refused).map(ToWorker::Login).right_future());
                 continue;
             }
             FromWorker::Remarks(remarks) if std::mem::take(&mut may_remark) && !remarks.is_empty() => {
@@ -218,10 +234,10 @@ async fn listen<Sent: Future<Output = ()>>(
 
 async fn next_order(
     orders: &mut mpsc::UnboundedReceiver<ToWorker>,
-    decodings: &mut FuturesUnordered<impl Future<Output = ToWorker>>,
+    answers: &mut FuturesUnordered<impl Future<Output = ToWorker>>,
 ) -> Option<ToWorker> {
     tokio::select! {
         order = orders.recv() => order,
-        Some(decoded) = decodings.next() => Some(decoded),
+        Some(answer) = answers.next() => Some(answer),
     }
 }

@@ -118,7 +118,7 @@ impl Daemon {
     }
 
     fn uses_cli_list(&self) -> bool {
-        matches!(self.settings.credential, Credential::LocalLogin { .. })
+        matches!(self.settings.credential, Credential::LocalLogin(_))
     }
 
     fn keep_list(&mut self, list: Vec<Model>) {

@@ -33,7 +33,7 @@ async fn all_pages(settings: &Settings) -> anyhow::Result<Vec<Model>> {
         let request = match &settings.credential {
             Credential::ApiKey(key) => request.header("x-api-key", &key.0),
             Credential::OauthToken(token) => request.bearer_auth(&token.0).header("anthropic-beta", "oauth-2025-04-20"),
-            Credential::LocalLogin { .. } => bail!("only the CLI holds the local login"),
+            Credential::LocalLogin(_) => bail!("with the local login, the CLI gives the list"),
         };
         let page: Value = request.send().await?.error_for_status()?.json().await?;
         models.extend(page["data"].as_array().context("the answer holds no list")?.iter().filter_map(model));

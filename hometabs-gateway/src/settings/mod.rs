@@ -99,11 +99,10 @@ impl Settings {
         let secrets = [&bot_token, &api_key, &oauth_token].into_iter().flatten().chain(&passwords);
         let scrubber = Scrubber::new(secrets.map(String::as_str));
         let user_home = sources.user_home.clone();
-        let config_dir = sources.path("CLAUDE_CONFIG_DIR");
         let credential = match (api_key, oauth_token) {
             (Some(key), _) => Credential::ApiKey(Secret(key)),
             (None, Some(token)) => Credential::OauthToken(Secret(token)),
-            (None, None) => Credential::LocalLogin { user_home: user_home.clone(), config_dir },
+            (None, None) => Credential::LocalLogin(None),
         };
         let proxy_variable = |name: &&str| Some(((*name).to_owned(), Secret(sources.get(name)?.to_owned())));
         let default_telegram = || Url::parse(teloxide::net::TELEGRAM_API_URL).expect("a constant address");
@@ -180,7 +179,7 @@ impl Settings {
         match self.credential {
             Credential::ApiKey(_) => "api_key",
             Credential::OauthToken(_) => "oauth_token",
-            Credential::LocalLogin { .. } => "local_login",
+            Credential::LocalLogin(_) => "local_login",
         }
     }
 

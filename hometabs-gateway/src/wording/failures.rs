@@ -79,7 +79,7 @@ fn explain_failure(failure: &Failure, settings: &Settings) -> String {
                 "The Claude login has expired or is invalid. Run “claude setup-token”, put the new token in \
                  CLAUDE_CODE_OAUTH_TOKEN, and restart me."
             }
-            Credential::LocalLogin { .. } => {
+            Credential::LocalLogin(_) => {
                 "The Claude login on the computer has expired, or there is none. Run “claude” there and type /login, \
                  or set ANTHROPIC_API_KEY and restart me."
             }

@@ -125,13 +125,10 @@ pub fn conversation(config: &Config, bookmark: &Bookmark) -> Command {
 
     match &config.credential {
         Credential::ApiKey(key) => command.env("ANTHROPIC_API_KEY", &key.0),
-        Credential::OauthToken(token) => command.env("CLAUDE_CODE_OAUTH_TOKEN", &token.0),
-        // Our own config folder hides the login. This variable finds it again; empty means the usual place.
-        Credential::LocalLogin { user_home, config_dir } => command
-            .env("HOME", user_home)
-            // On macOS it is the name of the Keychain entry's account.
-            .envs(std::env::var_os("USER").map(|user| ("USER", user)))
-            .env("CLAUDE_SECURESTORAGE_CONFIG_DIR", config_dir.as_deref().unwrap_or(Path::new(""))),
+        Credential::OauthToken(token) | Credential::LocalLogin(Some(token)) => {
+            command.env("CLAUDE_CODE_OAUTH_TOKEN", &token.0)
+        }
+        Credential::LocalLogin(None) => &mut command,
     };
     command
 }

@@ -188,7 +188,7 @@ impl Turn {
     fn retry(&mut self, status: Option<u64>, delay: Duration, elapsed: Duration) -> Action {
         // What a cut stream had delivered comes again.
         self.texts.clear();
-        // The CLI renews a login on its first retry, so only a second refusal is final.
+        // One refusal may be a passing fault, so only a second is final.
         let (since, refused) = self.failing.get_or_insert((elapsed, false));
         let refused_again = status == Some(401) && std::mem::replace(refused, true);
         let waited = elapsed.saturating_sub(*since).saturating_add(delay);

@@ -72,8 +72,6 @@ pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
         .add_rules(path_beneath_rules(&grants.runnable, run))?
         .add_rules(path_beneath_rules(["/dev/null"], edit))?
         .add_rules(path_beneath_rules([grants.folder], own))?
-        // Renewing a login takes locks beside the file and replaces it, so the file alone is not enough.
-        .add_rules(path_beneath_rules(&grants.login_store, edit))?
         .add_rules(tcp.chain(udp).map(Ok::<_, landlock::RulesetError>))?
         .restrict_self()?;
     ensure!(status.ruleset != RulesetStatus::NotEnforced, "this kernel has no Landlock (Linux 5.13 or later, enabled)");

@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, bail};
-use hometabs_proto::worker::{Config, Credential, Failure, Fence};
+use hometabs_proto::worker::{Config, Failure, Fence};
 
 #[cfg(target_os = "linux")]
 use self::landlock::{restrict, restrict_to_reading};
@@ -24,7 +24,6 @@ use self::seatbelt::{restrict, restrict_to_reading};
 struct Grants<'a> {
     folder: &'a Path,
     runnable: Vec<&'a Path>,
-    login_store: Option<PathBuf>,
     fence: &'a Fence,
 }
 
@@ -33,12 +32,6 @@ pub fn enter(config: &Config) -> Result<(), Failure> {
     let grants = Grants {
         folder: &config.folder,
         runnable: config.claude.needs.iter().chain([&config.claude.path]).map(PathBuf::as_path).collect(),
-        login_store: match &config.credential {
-            Credential::LocalLogin { user_home, config_dir } => {
-                Some(config_dir.clone().unwrap_or_else(|| user_home.join(".claude")))
-            }
-            Credential::ApiKey(_) | Credential::OauthToken(_) => None,
-        },
         fence,
     };
     prove(&fence.canary, grants.folder, || restrict(&grants))

@@ -7,7 +7,7 @@ use std::{
     ptr,
 };
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use hometabs_proto::worker::Fence;
 
 use super::Grants;
@@ -18,21 +18,12 @@ pub const READ: &str = "allow file-read* file-read-data file-read-xattr";
 pub const HIDE: &str = "deny file-read-data file-read-xattr";
 const RUN: &str = "allow file-read* file-read-data file-read-xattr process-exec*";
 
-/// The CLI reads and renews its Keychain entry through this program.
-pub const KEYCHAIN_TOOL: &str = "/usr/bin/security";
-
 pub fn restrict(grants: &Grants) -> anyhow::Result<()> {
     let mut profile = reading(grants.fence)?;
     for path in &grants.runnable {
         profile.add(RUN, path)?;
     }
     profile.add(WRITE, grants.folder)?;
-    if let Some(store) = &grants.login_store {
-        let user = nix::unistd::User::from_uid(nix::unistd::getuid())?.context("this user has no account entry")?;
-        profile.add(WRITE, store)?;
-        profile.add(WRITE, &user.dir.join("Library/Keychains"))?;
-        profile.add(RUN, Path::new(KEYCHAIN_TOOL))?;
-    }
     for port in &grants.fence.ports {
         profile.text += &format!("(allow network-outbound (remote tcp \"*:{port}\"))\n");
     }

@@ -3,7 +3,7 @@
 use hometabs_proto::project_host::{Limits, Plan};
 
 use super::without;
-use crate::sandbox::seatbelt::{HIDE, KEYCHAIN_TOOL, Profile, READ, WRITE};
+use crate::sandbox::seatbelt::{HIDE, Profile, READ, WRITE};
 
 /// Unix sockets stay closed, except in the commands' own folders.
 const ALLOWED: &str = r#"
@@ -26,7 +26,7 @@ pub fn restrict(plan: &Plan, limits: &Limits) -> anyhow::Result<()> {
         profile.add(WRITE, folder)?;
         profile.add("allow network-bind network-inbound network-outbound", folder)?;
     }
-    profile.add("deny process-exec*", KEYCHAIN_TOOL.as_ref())?;
+    profile.add("deny process-exec*", "/usr/bin/security".as_ref())?;
     for port in &limits.closed_ports {
         profile.text += &format!("(deny network-outbound (remote tcp \"*:{port}\"))\n");
     }
