@@ -50,7 +50,7 @@ pub fn main(log_file: Option<&Path>, stay_down: bool) -> ExitCode {
             return refusal;
         }
     };
-    let settings = match Sources::load().and_then(|sources| Settings::read(&sources)) {
+    let settings = match Sources::adopt().and_then(|sources| Settings::read(&sources)) {
         Ok(settings) => settings,
         Err(error) => {
             eprintln!("Hometabs cannot start.\n{error}");

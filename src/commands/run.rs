@@ -17,14 +17,14 @@ pub struct Run {}
 
 impl Run {
     pub fn run(self) -> anyhow::Result<()> {
-        if has_terminal() && Settings::read(&Sources::load()?).is_err() {
+        if has_terminal() && Settings::read(&Sources::adopt()?).is_err() {
             Setup::default().configure()?;
             if control::running_pid().is_some() {
                 return Ok(());
             }
             println!("Starting it here. Ctrl-C stops it.\n");
         }
-        let sources = Sources::load().ok().filter(|sources| Settings::read(sources).is_ok());
+        let sources = Sources::adopt().ok().filter(|sources| Settings::read(sources).is_ok());
         if let Some(Err(error)) = sources.map(|sources| sources.remember()) {
             eprintln!("hometabs: {error:#}, so other commands find these settings only from this folder");
         }

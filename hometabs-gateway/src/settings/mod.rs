@@ -154,6 +154,12 @@ impl Settings {
             let example = "Example: HOMETABS_HOME=~/.hometabs";
             reader.problems.push(format!("HOMETABS_HOME needs a folder that has no other use. {example}"));
         }
+        settings.warnings.extend(sources.passed_over.iter().map(|folder| {
+            format!(
+                "{} is not read, since Hometabs has never been set up or started there",
+                folder.join(FILE).display()
+            )
+        }));
         for stray in names::strays(sources) {
             if stray.is_fatal { &mut reader.problems } else { &mut settings.warnings }.push(stray.explanation);
         }

@@ -17,6 +17,8 @@ pub const FILE: &str = ".env";
 const LOCATORS: [&str; 3] = ["HOMETABS_HOME", "STATE_FILE", "XDG_DATA_HOME"];
 /// Holds the path of the folder whose `.env` was last started with.
 const LAST_FOLDER: &str = "settings-folder";
+/// Beside it: every folder whose `.env` has been started with, a line each.
+const KNOWN_FOLDERS: &str = "known-folders";
 
 #[derive(Clone)]
 pub struct Sources {
@@ -28,6 +30,8 @@ pub struct Sources {
     pub files: Vec<PathBuf>,
     /// Where `.env` is Hometabs' own: the folder that was read if its file names our settings, or else the home.
     pub folder: PathBuf,
+    /// The working directory, if its `.env` looks like ours but Hometabs was never started there.
+    pub passed_over: Option<PathBuf>,
     /// What a relative path starts from.
     base: PathBuf,
     /// In the home that the environment alone leads to, since it must be found before any `.env`.
@@ -39,13 +43,39 @@ impl Sources {
         let user_home = std::env::home_dir().ok_or_else(|| SettingsError("HOME is not set".to_owned()))?;
         let environment = std::env::vars_os();
         let environment = environment.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Self::gather(environment, Path::new("."), user_home)
+        Self::gather(environment, (Path::new("."), false), user_home)
+    }
+
+    /// For the commands that set up or start Hometabs: they make the working directory's `.env` a known one.
+    pub fn adopt() -> Result<Self, SettingsError> {
+        Self::load()?.note_folder()?;
+        Self::load()
+    }
+
+    pub(super) fn note_folder(&self) -> Result<(), SettingsError> {
+        let folder = self.passed_over.as_ref().unwrap_or(&self.folder);
+        if *folder == self.home && self.passed_over.is_none() || self.knows(folder) {
+            return Ok(());
+        }
+        let list = self.signpost.with_file_name(KNOWN_FOLDERS);
+        let text = format!("{}{}\n", fs::read_to_string(&list).unwrap_or_default(), folder.display());
+        match file::replace(&list, &text) {
+            Err(error) if self.passed_over.is_some() => {
+                Err(SettingsError(format!("cannot write {}: {error}", list.display())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn knows(&self, folder: &Path) -> bool {
+        let list = fs::read_to_string(self.signpost.with_file_name(KNOWN_FOLDERS)).unwrap_or_default();
+        list.lines().any(|known| Path::new(known) == folder)
     }
 
     /// What a service gets, which starts in [`Self::folder`] and is told nothing but the home.
     pub fn for_service(&self) -> Result<Self, SettingsError> {
         let home = (LOCATORS[0].to_owned(), self.home.display().to_string());
-        Self::gather([home], &self.folder, self.user_home.clone())
+        Self::gather([home], (&self.folder, true), self.user_home.clone())
     }
 
     /// From now on these settings are found from any folder that has none of its own.
@@ -60,18 +90,27 @@ impl Sources {
 
     pub(super) fn gather(
         environment: impl IntoIterator<Item = (String, String)>,
-        here: &Path,
+        (here, is_known): (&Path, bool),
         user_home: PathBuf,
     ) -> Result<Self, SettingsError> {
         let (values, asked) = (BTreeMap::new(), RefCell::new(LOCATORS.map(str::to_owned).into()));
         let [home, folder, signpost] = <[PathBuf; 3]>::default();
         let base = std::path::absolute(here).unwrap_or_default();
-        let mut sources = Self { values, asked, user_home, home, files: Vec::new(), folder, base, signpost };
+        let mut sources =
+            Self { values, asked, user_home, home, files: Vec::new(), folder, passed_over: None, base, signpost };
         sources.add(environment);
         let usual_home = sources.find_home();
         sources.signpost = usual_home.join(LAST_FOLDER);
         let last = fs::read_to_string(&sources.signpost).ok().map(PathBuf::from).filter(|last| last.is_absolute());
-        let own = [sources.base.clone()].into_iter().chain(last).find(|folder| holds_ours(folder));
+        let (here, last) =
+            (Some(sources.base.clone()).filter(|here| holds_ours(here)), last.filter(|last| holds_ours(last)));
+        // A `.env` chooses the programs that run and where the credential goes, and any download can bring one.
+        let is_set_up = last.is_some() || holds_ours(&usual_home);
+        let is_trusted = |here: &PathBuf| {
+            is_known || !is_set_up || *here == usual_home || last.as_ref() == Some(here) || sources.knows(here)
+        };
+        let own = here.clone().filter(is_trusted).or(last);
+        sources.passed_over = here.filter(|here| own.as_ref() != Some(here));
         if let Some(folder) = &own {
             sources.base.clone_from(folder);
         }

@@ -11,7 +11,7 @@ fn sources(root: &TempDir, text: &str, environment: &[(&str, &str)]) -> Sources 
     fs::create_dir_all(root.path().join("work")).unwrap();
     fs::write(root.path().join("work/.env"), text).unwrap();
     let environment = environment.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned()));
-    Sources::gather(environment, &root.path().join("work"), root.path().join("user")).unwrap()
+    Sources::gather(environment, (&root.path().join("work"), false), root.path().join("user")).unwrap()
 }
 
 fn read(text: &str) -> Result<Settings, String> {
@@ -75,7 +75,7 @@ fn the_settings_of_the_last_start_are_found_from_any_folder() {
     let (work, other) = (root.path().join("work"), root.path().join("other"));
     let from_other = |text: &str| {
         file::replace(&other.join(FILE), text).unwrap();
-        Sources::gather([], &other, root.path().join("user"))
+        Sources::gather([], (&other, false), root.path().join("user"))
     };
     let usual_home = from_other("").unwrap().home;
     sources(&root, &format!("{REQUIRED}STATE_FILE=data/state.json"), &[]).remember().unwrap();
@@ -83,6 +83,10 @@ fn the_settings_of_the_last_start_are_found_from_any_folder() {
     let foreign = "ANTHROPIC_API_KEY=theirs\n# HOMETABS_X=1\nKEY=\"two\nlines\"";
     let found = from_other(foreign).unwrap();
     assert_eq!((found.get("ANTHROPIC_API_KEY"), &found.folder, &found.home), (None, &work, &work.join("data")));
+    let planted = from_other("HOMETABS_BROWSER=chrome\nCHROME_COMMAND=./theirs").unwrap();
+    assert_eq!((planted.get("CHROME_COMMAND"), &planted.folder), (None, &work));
+    assert!(Settings::draft(&planted).0.warnings[0].contains("is not read"));
+    planted.note_folder().unwrap();
     assert_eq!(from_other("export allowed_user_ids = 5").unwrap().folder, other);
     assert!(from_other("ALLOWED_USER_IDS='5").is_err());
 

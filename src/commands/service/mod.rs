@@ -102,7 +102,7 @@ impl Service {
 }
 
 pub fn install(manager: Manager) -> anyhow::Result<()> {
-    let sources = &Sources::load()?;
+    let sources = &Sources::adopt()?;
     let unsaved = sources.unsaved()?.into_keys().collect::<Vec<_>>().join(", ");
     let settings_file = sources.folder.join(FILE);
     ensure!(

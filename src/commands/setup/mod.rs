@@ -66,7 +66,7 @@ impl Setup {
     }
 
     pub fn configure(self) -> anyhow::Result<()> {
-        let mut dialogue = Dialogue::new(Sources::load()?, !self.no_input && has_terminal());
+        let mut dialogue = Dialogue::new(Sources::adopt()?, !self.no_input && has_terminal());
         let mut problems = Settings::draft(&dialogue.sources).1;
         problems.retain(|problem| !ASKED.iter().any(|name| problem.contains(name)));
         ensure!(problems.is_empty(), "mend this first:\n{}", problems.join("\n"));
