@@ -110,6 +110,34 @@ async fn a_database_that_another_program_has_locked() {
 }
 
 #[tokio::test]
+async fn a_request_that_was_held_up_by_the_disk_waits_for_what_was_sent_after_it() {
+    let home = Home::start().await;
+    let (ana, other) = (home.chat("ana"), Connection::open(database(&home)).unwrap());
+    for stops in [false, true] {
+        home.exchange(&ana, "Are you there?", "Yes.").await;
+        all_delivered(&home).await;
+        let before = home.model.request_count();
+        other.execute_batch("BEGIN IMMEDIATE").unwrap();
+        ana.says("Pay the gas bill");
+        ana.hears("can't save anything").await;
+        if stops {
+            ana.says("/stop");
+        }
+        other.execute_batch("ROLLBACK").unwrap();
+        if stops {
+            ana.hears("Stopped").await;
+            assert_eq!(
+                (home.model.request_count(), home.log.text().matches("errand started").count()),
+                (before, before)
+            );
+        } else {
+            home.model.is_asked("Pay the gas bill").await.answers("Paid.");
+            ana.hears("Paid.").await;
+        }
+    }
+}
+
+#[tokio::test]
 async fn an_answer_that_cannot_be_stored_is_held_and_the_chat_is_told() {
     let home = Home::start().await;
     let ana = home.chat("ana");

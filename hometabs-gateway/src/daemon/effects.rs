@@ -6,7 +6,7 @@ use hometabs_proto::{
     control::ControlReply,
     worker::{Errand, ToWorker},
 };
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
 
 use super::{Daemon, now};
 use crate::{
@@ -97,8 +97,15 @@ impl Daemon {
         }
         if self.storage_problem.take().is_some() {
             tracing::info!("the database can be written again");
+            self.recovered_at = Some(Instant::now());
+            self.scheduler.polled(true, now());
+            self.hurry_poll.notify_one();
         }
-        let round = std::mem::take(&mut self.round);
+        let mut round = std::mem::take(&mut self.round);
+        if self.recovered_at.is_some() {
+            self.round.acts.extend(round.acts.extract_if(.., |act| matches!(act, Act::Run(..))));
+            self.round.stalled_at = round.stalled_at;
+        }
         self.update_page(&round.writes);
         round.acts.into_iter().for_each(|act| self.act(act));
         for chat in &round.mail | &round.heard {
@@ -149,7 +156,10 @@ impl Daemon {
                     failed_starts.extend(started.err().map(|failure| (id, Event::WorkerLost(failure))));
                 }
                 Effect::Halt(failure) => self.children.tell(id, ToWorker::Halt(failure)),
-                Effect::KillWorker => self.children.kill(id),
+                Effect::KillWorker => {
+                    self.round.acts.retain(|act| !matches!(act, Act::Run(held, _) if *held == id));
+                    self.children.kill(id);
+                }
                 Effect::Run { prompt, attachments } => {
                     let prompt = format!("{}\n\n{prompt}", crate::times::for_model(&self.local(id)));
                     self.record_errand(id);
@@ -212,7 +222,7 @@ impl Daemon {
             return;
         }
         tracing::error!("cannot write the database: {error}. Free some disk space; nothing is confirmed until then");
-        self.round.stalled_at = Some(now());
+        self.round.stalled_at.get_or_insert(now());
         self.cut_off_errands();
         for chat in &self.round.mail | &self.round.heard {
             self.courier.say_once(chat, wording::STORAGE_PROBLEM);

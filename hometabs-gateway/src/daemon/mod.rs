@@ -24,7 +24,7 @@ use anyhow::Context;
 use hometabs_proto::{card::Approval, control::TelegramHealth, worker::Model};
 use tokio::{
     signal::unix::{SignalKind, signal},
-    sync::{mpsc, watch},
+    sync::{Notify, mpsc, watch},
     time::{Instant, sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -83,6 +83,9 @@ struct Daemon {
     round: Round,
     /// Why the last commit failed. Until one succeeds, the round stays open and nothing new is taken.
     storage_problem: Option<String>,
+    /// When the disk took writes again. No errand starts until a later poll has shown that no `/stop` came meanwhile.
+    recovered_at: Option<Instant>,
+    hurry_poll: Arc<Notify>,
     started: Instant,
     /// `None` until the first poll of this run has been handled.
     inbox_pruned_at: Option<Millis>,
@@ -141,6 +144,8 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         strangers: Strangers::default(),
         asks: local::ask::Asks::default(),
         storage_problem: None,
+        recovered_at: None,
+        hurry_poll: Arc::default(),
         started: Instant::now(),
         inbox_pruned_at: None,
     };
@@ -152,7 +157,12 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     for (chat, message_id) in daemon.store.status_messages()? {
         daemon.courier.take_down(chat, message_id);
     }
-    let poller = Poller { api: Api::new(&daemon.settings)?, health: health_sender, batches: batch_sender };
+    let poller = Poller {
+        api: Api::new(&daemon.settings)?,
+        health: health_sender,
+        batches: batch_sender,
+        hurry: daemon.hurry_poll.clone(),
+    };
     let poller = AbortOnDropHandle::new(tokio::spawn(poller.run(command::menu())));
 
     let outcome = loop {

@@ -56,8 +56,10 @@ impl Daemon {
                 Intake::Ignored => tracing::debug!("update {} is of no concern", update.id),
             }
         }
+        let more = (batch.full && !reached_present) || self.recovered_at.is_some_and(|at| batch.asked_at < at);
+        self.recovered_at.take_if(|_| !more);
         // Read anew: a time before that of the events above would look like a clock that was set back.
-        self.scheduler.polled(batch.full && !reached_present, super::now());
+        self.scheduler.polled(more, super::now());
         self.round.acts.push(Act::ConfirmUpdates(batch.stored));
         Ok(())
     }

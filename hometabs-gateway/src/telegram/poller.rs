@@ -1,13 +1,13 @@
 //! The long poll. It backs off on every kind of failure and never gives up.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use hometabs_proto::control::TelegramHealth;
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use teloxide::types::BotCommand;
 use tokio::{
-    sync::{mpsc, oneshot, watch},
+    sync::{Notify, mpsc, oneshot, watch},
     time::{Instant, sleep, sleep_until},
 };
 
@@ -29,6 +29,8 @@ pub struct Batch {
     pub updates: Vec<Update>,
     /// Telegram probably holds more.
     pub full: bool,
+    /// It has all that was sent before then, unless it is full.
+    pub asked_at: Instant,
     /// The next poll tells Telegram to forget these updates, so it waits until they are on the disk.
     pub stored: oneshot::Sender<()>,
 }
@@ -54,6 +56,8 @@ pub struct Poller {
     pub api: Api,
     pub health: watch::Sender<TelegramHealth>,
     pub batches: mpsc::Sender<Batch>,
+    /// Asks for a new poll that answers at once.
+    pub hurry: Arc<Notify>,
 }
 
 impl Poller {
@@ -90,7 +94,15 @@ impl Poller {
             }
             let began = Instant::now();
             let limit = Duration::from_secs(wait) + POLL_SLACK;
-            let raw: Vec<Box<RawValue>> = match self.api.call_within(limit, "getUpdates", body).await {
+            let polled = tokio::select! {
+                biased;
+                () = self.hurry.notified() => {
+                    wait = 0;
+                    continue;
+                }
+                polled = self.api.call_within(limit, "getUpdates", body) => polled,
+            };
+            let raw: Vec<Box<RawValue>> = match polled {
                 Ok(raw) => raw,
                 Err(error) => {
                     // Against a second poller a short poll succeeds, and the two would take turns without pause.
@@ -109,7 +121,7 @@ impl Poller {
             offset = updates.last().map(|update| update.id.saturating_add(1));
             let (empty, full) = (updates.is_empty(), raw.len() >= BATCH);
             let (stored, confirmation) = oneshot::channel();
-            let batch = Batch { bot_name: bot_name.to_owned(), updates, full, stored };
+            let batch = Batch { bot_name: bot_name.to_owned(), updates, full, asked_at: began, stored };
             if self.batches.send(batch).await.is_err() || confirmation.await.is_err() {
                 return;
             }
