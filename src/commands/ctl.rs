@@ -27,7 +27,7 @@ pub enum Ctl {
         #[arg(allow_negative_numbers = true)]
         chat: i64,
     },
-    /// Copy the database, also while the gateway runs. An existing file is never replaced.
+    /// Copy the database and your personas, also while the gateway runs. An existing file is never replaced.
     Backup {
         /// A new file, or a folder in which the copy is named by the time.
         target: PathBuf,
@@ -50,7 +50,11 @@ impl Ctl {
         let (order, json) = match self {
             Self::Status { json } => (Order::Status, json),
             Self::Stop { chat } => (Order::Stop { chat_id: chat }, false),
-            Self::Backup { target } => return Ok(writeln!(stdout(), "{}", control::backup(&target)?.display())?),
+            Self::Backup { target } => {
+                return Ok(control::backup(&target)?
+                    .iter()
+                    .try_for_each(|path| writeln!(stdout(), "{}", path.display()))?);
+            }
             Self::Receipts { words, screenshots, .. } => {
                 let receipts = control::receipts(&words.join(" "), screenshots.as_deref())?;
                 return Ok(writeln!(stdout(), "{}", serde_json::to_string_pretty(&receipts)?)?);
