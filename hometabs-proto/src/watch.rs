@@ -33,6 +33,9 @@ pub struct Watch {
     /// Its steps run under Browse this site, as its card said.
     #[serde(default)]
     pub browses: bool,
+    /// The signs of a fault that the page had even when all was well.
+    #[serde(default)]
+    pub usual_faults: Vec<String>,
 }
 
 /// As in the `act` tool.

@@ -135,6 +135,7 @@ fn dump_watchers(lines: &mut String) {
         offers_sign_in: true,
         signed_in: false,
         browses: true,
+        usual_faults: vec!["f".into()],
     };
     let checks = [Appears, Disappears, Below, Above, Changes].map(|until| Job::Check(Box::new(watch(until))));
     dump([Job::Run { sites: vec!["s".into()] }].into_iter().chain(checks).collect(), lines);

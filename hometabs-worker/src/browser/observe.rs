@@ -112,6 +112,7 @@ impl Session {
             let place = tree.told.url.split('?').next().unwrap_or_default();
             page.asks_to_sign_in |= Words::of(&format!("{} {place}", tree.told.outcome.title)).has(SIGN_IN);
             page.status = tree.told.outcome.status;
+            page.request_failed = tree.told.outcome.request_failed;
             write(&tree, &mut page);
             page.cut = number < tree.told.outcome.pages;
             if !page.cut {

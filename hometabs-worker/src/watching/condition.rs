@@ -12,6 +12,11 @@ const EXCERPT_CHARS: usize = 300;
 const MAX_PART_CHARS: usize = 2000;
 /// How far after its label a number may stand.
 const NUMBER_LINES: usize = 3;
+/// What a site says in place of what it could not fetch.
+const FAULT_WORDS: &str = "error|went wrong|try again later|temporarily unavailable|service unavailable|failed to load|\
+    not load|couldn't load|unable to load|not be loaded|technical difficulties|technical problem|maintenance|\
+    too many requests|loading|fehler|schiefgelaufen|wartung|erreur|chargement|errore|mantenimiento|erro|fout|błąd|\
+    ошибка|错误|エラー|오류";
 
 #[derive(Debug, Default)]
 pub struct Page {
@@ -22,12 +27,14 @@ pub struct Page {
     pub asks_to_sign_in: bool,
     pub links_to_sign_in: bool,
     pub status: u16,
+    pub request_failed: bool,
 }
 
 /// Notes how the page looks while all is well.
 pub fn learn(watch: &mut Watch, page: &Page) {
     watch.offers_sign_in = page.asks_to_sign_in && part(watch, page).is_ok();
     watch.signed_in = !page.links_to_sign_in;
+    watch.usual_faults = faults(watch, page).collect();
     let limit = if watch.until == Until::Changes { MAX_PART_CHARS } else { EXCERPT_CHARS };
     watch.seen = part(watch, page).map(|part| clip(part, limit)).unwrap_or_default();
 }
@@ -39,6 +46,7 @@ pub fn judge(watch: &Watch, page: &Page) -> (Finding, String) {
     let signed_out =
         (page.asks_to_sign_in && !watch.offers_sign_in) || (page.links_to_sign_in && watch.signed_in && !is_in_sight);
     let answer = || format!("The site answers with error {}.", page.status);
+    let new_fault = || faults(watch, page).find(|fault| !watch.usual_faults.contains(fault));
     // An error page and a sign-in page have the site's name and menus, and lack whatever should disappear.
     match found {
         _ if page.status == 429 || page.status >= 500 => (Finding::Unreadable, answer()),
@@ -47,9 +55,19 @@ pub fn judge(watch: &Watch, page: &Page) -> (Finding, String) {
         }
         _ if matches!(page.status, 404 | 410) => (Finding::Reshaped, answer()),
         _ if page.status >= 400 => (Finding::Unreadable, answer()),
+        Ok((true, text)) if !is_in_sight && let Some(fault) = new_fault() => {
+            (Finding::Unreadable, format!("{fault}, so it may be at fault. It says: {}", clip(&text, EXCERPT_CHARS)))
+        }
         Ok((met, text)) => (if met { Finding::Met } else { Finding::NotYet }, text),
         Err(why) => (Finding::Reshaped, why),
     }
+}
+
+fn faults(watch: &Watch, page: &Page) -> impl Iterator<Item = String> {
+    let part = part(watch, page).unwrap_or_default().replace('’', "'");
+    let said = FAULT_WORDS.split('|').filter(move |words| find(&part, words).is_some());
+    let failed = page.request_failed.then(|| "The page could not fetch its data".to_owned());
+    failed.into_iter().chain(said.map(|words| format!("The page now has the words ‘{words}’")))
 }
 
 pub fn limit(watch: &Watch) -> Option<f64> {

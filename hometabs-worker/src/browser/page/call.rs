@@ -149,6 +149,8 @@ pub struct Reading {
     pub shows_pdf: bool,
     /// With which the server sent the document, or 0.
     pub status: u16,
+    /// A server has answered one of its script's requests with a fault.
+    pub request_failed: bool,
     pub blocks: Vec<Block>,
     pub pages: usize,
     pub gone: usize,

@@ -143,6 +143,9 @@ function readingOf(pages, page, whole, gone) {
     whole,
     showsPdf: newPdfs().length > 0,
     status: /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"))[0]?.responseStatus ?? 0,
+    requestFailed: /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource")).some(
+      ({ initiatorType, responseStatus }) => /fetch|xmlhttp/.test(initiatorType) && (responseStatus >= 500 || responseStatus === 429),
+    ),
     blocks: pages[page - 1] ?? [],
     pages: pages.length,
     gone: gone.length,
