@@ -61,7 +61,10 @@ async fn secrets_stay_in_the_page(browser: &Driver, site: &Site) {
     let jpeg = BASE64_STANDARD.decode(&shot.images[0]).expect("base64");
     let picture = image::load_from_memory(&jpeg).expect("a picture").into_luma8();
     let card_field = (10..290).flat_map(|x| (210..240).map(move |y| (x, y)));
-    assert!(card_field.map(|(x, y)| picture.get_pixel(x, y).0[0]).all(|shade| shade.abs_diff(128) < 16));
+    let card_in_text = (10..290).flat_map(|x| (310..335).map(move |y| (x, y)));
+    assert!(
+        card_field.chain(card_in_text).map(|(x, y)| picture.get_pixel(x, y).0[0]).all(|shade| shade.abs_diff(128) < 16)
+    );
 }
 
 async fn some_addresses_are_refused(browser: &Driver, site: &Site) {

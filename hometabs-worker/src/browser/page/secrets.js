@@ -98,6 +98,51 @@ function blankOut(element) {
   masks.push(element.animate([blank, blank], MASK_LIFE_MS));
 }
 
+const HIGHLIGHT = "hometabs-secret";
+let uncoverCardNumbers = () => {};
+
+/**
+ * Each card number in the text, without its last four digits. One may be spread over several elements.
+ * @param {Element | ShadowRoot} root
+ */
+function cardNumbersIn(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  /** @type {Node[]} */
+  const all = [];
+  while (walker.nextNode()) all.push(walker.currentNode);
+  return ["", " "].flatMap((gap) => {
+    const nodes = gap ? all.filter((node) => node.nodeValue?.trim()) : all;
+    const texts = nodes.map((node) => node.nodeValue + gap);
+    /** @type {(offset: number) => [Node, number]} */
+    const place = (offset) => {
+      let index = 0;
+      for (; offset >= (texts[index]?.length ?? Infinity); index++) offset -= texts[index]?.length ?? 0;
+      return [nodes[index] ?? root, offset];
+    };
+    const numbers = [...texts.join("").replace(/\s/g, " ").matchAll(CARD_SHAPE)].filter(([number]) => hasCardChecksum(number));
+    return numbers.map(({ 0: number, index }) => {
+      const [[startContainer, startOffset], [endContainer, endOffset]] = [place(index), place(index + number.length - 4)];
+      return new StaticRange({ startContainer, startOffset, endContainer, endOffset });
+    });
+  });
+}
+
+/** A highlight covers just those digits, and leaves the page's elements as they are. */
+function coverCardNumbers() {
+  const roots = rootsIn(document.body);
+  const ranges = roots.flatMap(cardNumbersIn);
+  if (ranges.length === 0) return;
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`::highlight(${HIGHLIGHT}) { color: gray; background: gray; text-shadow: none }`);
+  const scopes = roots.map((root) => (root instanceof ShadowRoot ? root : document));
+  for (const scope of scopes) scope.adoptedStyleSheets = [...scope.adoptedStyleSheets, sheet];
+  CSS.highlights.set(HIGHLIGHT, new Highlight(...ranges));
+  uncoverCardNumbers = () => {
+    CSS.highlights.delete(HIGHLIGHT);
+    for (const scope of scopes) scope.adoptedStyleSheets = scope.adoptedStyleSheets.filter((other) => other !== sheet);
+  };
+}
+
 /**
  * Blanks secret fields for a screenshot. An animation does so without changing the page's own styles, and ends by
  * itself if nobody comes back to lift it. Returns the frames, which need the same.
@@ -106,6 +151,8 @@ function blankOut(element) {
 function maskSecrets({ on, own }) {
   for (const mask of masks) mask.cancel();
   masks = [];
+  uncoverCardNumbers();
+  if (on) coverCardNumbers();
   const controls = on ? outline().flatMap((block) => block.nodes.filter((node) => typeof node !== "string")) : [];
   for (const control of controls) {
     const field = elementOf(control.id);
