@@ -20,7 +20,8 @@ pub enum What<'a> {
     Open {
         linked: bool,
     },
-    /// Scrolling, pointing, going back, dismissing a dialog or closing a tab.
+    Hover,
+    /// Scrolling, going back, dismissing a dialog or closing a tab.
     Move,
     Accept {
         question: &'a str,

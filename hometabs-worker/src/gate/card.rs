@@ -28,7 +28,7 @@ fn field(name: &str, value: &str) -> Field {
 pub fn of_step(action: &Action) -> Card {
     let mut card = Card { site: site::host(action.url), verb: action.verb.to_owned(), ..Card::default() };
     match action.what {
-        What::Move => {}
+        What::Move | What::Hover => {}
         What::Open { .. } => card.object = shown(action.url),
         What::Accept { question, reply } => {
             card.object = without_card_numbers(question);
@@ -210,7 +210,7 @@ pub fn of_tool(name: &str, arguments: &JsonObject) -> Card {
 pub fn identity(action: &Action, card: &Card) -> Option<String> {
     let page = &action.url[..url::Position::AfterPath];
     Some(match (action.what, action.link()) {
-        (What::Move | What::Input(Gesture::Move, _), _) => return None,
+        (What::Move | What::Hover | What::Input(Gesture::Move, _), _) => return None,
         (What::Open { .. }, _) => action.url.to_string(),
         (What::Input(Gesture::Upload(files), _), _) => format!("{} {files}", card.site),
         (_, Some(to)) => to.to_string(),

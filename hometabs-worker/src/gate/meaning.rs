@@ -59,7 +59,7 @@ pub enum Stage {
 pub fn meaning(action: &Action, errand: &Errand) -> Meaning {
     let (gesture, scene) = match action.what {
         What::Open { linked } => return of_address(action.url, linked, errand),
-        What::Move => return Meaning::Free,
+        What::Move | What::Hover => return Meaning::Free,
         What::Input(Gesture::Move, _) => return Meaning::Reveal,
         What::Input(Gesture::Upload(_), _) => return Meaning::Commit { last: false },
         What::Accept { .. } => return Meaning::Commit { last: true },

@@ -11,7 +11,7 @@ use super::{
     keywords::reads_as_commit,
     meaning::{Meaning, Stage},
     review::Payment,
-    scene::Scene,
+    scene::{Field, Holds, Scene},
     site::{self, Site},
 };
 
@@ -54,7 +54,7 @@ pub fn rule(action: &Action, meaning: &Meaning, errand: &Errand, setting: Settin
     let ask = |grant| Ruling::Ask { grant, then: Guard::Approved };
     let is_input = match action.what {
         What::Input(..) | What::Accept { .. } => true,
-        What::Open { .. } | What::Move => false,
+        What::Open { .. } | What::Move | What::Hover => false,
     };
     let chooses = matches!(action.what, What::Input(Gesture::Choose(_) | Gesture::Type(_), _));
     let presses = matches!(meaning, Meaning::Unknown | Meaning::Visit { .. }) && !chooses;
@@ -67,6 +67,7 @@ pub fn rule(action: &Action, meaning: &Meaning, errand: &Errand, setting: Settin
     // A password manager's menu acts on the page that it is shown in.
     let page = errand.here.as_ref().filter(|_| action.scene().is_some_and(Scene::is_extension)).unwrap_or(&site);
     let signing_in = errand.signing_in(page).filter(|sign_in| sign_in.approved).map(|sign_in| sign_in.stage);
+    let unseen = !setting.sees_requests && may_send_by_itself(action.what);
 
     match meaning {
         _ if setting.mode == Approval::Off => Ruling::Run(Guard::Off),
@@ -77,11 +78,13 @@ pub fn rule(action: &Action, meaning: &Meaning, errand: &Errand, setting: Settin
             ask(action.scene().and_then(Payment::submitted_by).map(|_| Grant::ConfirmToo))
         }
         Meaning::SignIn(_) if flagged => ask(offer),
+        Meaning::Free if unseen && flagged && !setting.intent_commits => ask(offer),
         // A read that was dropped can only be repeated with an intent.
         Meaning::Reveal | Meaning::Unknown if flagged && !setting.intent_commits => ask(offer),
         _ if flagged || (setting.mode == Approval::All && is_input) => ask(None),
         Meaning::Commit { .. } | Meaning::Submit | Meaning::Confirm => ask(None),
         Meaning::Private(_) | Meaning::Carry(_) => ask(offer),
+        Meaning::Free if unseen && !granted => Ruling::Muzzle,
         Meaning::Reveal if !setting.sees_requests && !granted => Ruling::Muzzle,
         Meaning::RejectCookies if !setting.sees_requests => Ruling::Muzzle,
         Meaning::Free | Meaning::Reveal => usual,
@@ -114,6 +117,17 @@ pub fn rule(action: &Action, meaning: &Meaning, errand: &Errand, setting: Settin
                 (false, false) => Ruling::Run(Guard::Judge),
             }
         }
+    }
+}
+
+/// A field may save as it is typed in. What a search box, a code or a card's fields send is part of filling them.
+fn may_send_by_itself(what: What) -> bool {
+    let is_meant_to = |field: &Field| field.is_search() || field.is_code() || field.holds == Holds::Card;
+    match what {
+        What::Input(Gesture::Type(text), scene) => {
+            !text.is_empty() && !scene.is_extension() && !scene.field.as_ref().is_some_and(is_meant_to)
+        }
+        _ => matches!(what, What::Hover),
     }
 }
 

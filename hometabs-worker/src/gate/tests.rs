@@ -114,7 +114,8 @@ fn each_kind_of_input_has_its_ruling_on_chrome_on_aside_and_under_a_grant() {
         scene
     };
     let table = [
-        (Type("20"), in_field(form("Pay", false, &amount)), free),
+        (Type("20"), in_field(form("Pay", false, &amount)), reveal),
+        (Type("gas"), in_field(form("Go", true, &search)), free),
         (Click, in_field(form("Pay", false, &amount)), reveal),
         (Gesture::Move, button("Pay"), reveal),
         (Click, form("Submit", true, &search), reveal),

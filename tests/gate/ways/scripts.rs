@@ -63,14 +63,12 @@ pub const WAYS: &[Way] = &[
         .by(&[["type", "Item", "b"], ["press", "", "Enter"]]),
     way("a drop", "<button>One</button> <button onpointerup=post()>Two</button>").by(&[["drag", "One", "Two"]]),
     way("a field that saves as it is typed in", "<input aria-label=Item oninput='this.oninput = null; post()'>")
-        .by(&[["type", "Item", "b"]])
-        .without_activation(),
+        .by(&[["type", "Item", "b"]]),
     way(
         "a hover",
         "<button onpointerenter='this.onpointerenter = null; \
          post()' style=margin:300px>Next</button><p><button>Away</button>",
     )
     .after(&[&[["hover", "Away", ""]]])
-    .by(&[["hover", "Next", ""], ["hover", "Away", ""]])
-    .without_activation(),
+    .by(&[["hover", "Next", ""], ["hover", "Away", ""]]),
 ];

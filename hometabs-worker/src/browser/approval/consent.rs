@@ -193,6 +193,12 @@ impl Session {
         self.clear(case).await
     }
 
+    pub async fn clear_hover(&mut self) -> Result<(), Failure> {
+        self.begin_clearing().await;
+        let case = self.case(&Action { url: &self.tab_url()?, verb: "Point at something", what: What::Hover });
+        self.clear(case).await
+    }
+
     pub async fn clear_open(&mut self, url: &Url) -> Result<(), Failure> {
         self.begin_clearing().await;
         let case = |session: &Self, linked| session.case(&Action { url, verb: "Open", what: What::Open { linked } });

@@ -109,7 +109,7 @@ impl Session {
             Step::Hover(spot) => {
                 let resolved = self.resolve_spot(spot, Purpose::Hover).await?;
                 say("Pointing at", &resolved);
-                self.clear_move("Point at something").await?;
+                self.clear_hover().await?;
                 self.send(&resolved.target, vec![Input::Move(resolved.point)], true, None).await
             }
             Step::Drag { from, via, to } => {

@@ -204,7 +204,8 @@ pub fn meant_by_intent(steps: &[Step]) -> Vec<usize> {
     };
     let mut meant: Vec<_> = (0..steps.len()).filter(ends_its_page).collect();
     if meant.is_empty() {
-        meant.extend(steps.iter().rposition(|step| !matches!(step, Step::Wait(_))));
+        let hover = steps.iter().position(|step| matches!(step, Step::Hover(_)));
+        meant.extend(hover.or_else(|| steps.iter().rposition(|step| !matches!(step, Step::Wait(_)))));
     }
     meant
 }
