@@ -71,6 +71,7 @@ impl ChromeHost {
         ours.set_nonblocking(true)?;
         let mut link = Framed::new(tokio::net::UnixStream::from_std(ours)?, Codec::<Pong, ToHost>::default());
         let mut command = desktop_command(worker_program, settings);
+        command.envs(settings.proxy_variables.iter().map(|(name, value)| (name, &value.0)));
         command.arg(ROLE).stdin(OwnedFd::from(theirs)).stdout(OwnedFd::from(listener));
         let group = Group::spawn(command, "Chrome host".to_owned(), GRACE, reapers)?;
         tracing::info!(pid = group.pid, "Chrome host started");

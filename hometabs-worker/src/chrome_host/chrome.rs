@@ -35,7 +35,9 @@ pub struct Chrome {
 
 impl Chrome {
     pub async fn start(launch: &Launch, tabs: watch::Sender<Tabs>) -> anyhow::Result<Self> {
-        let proxy = Proxy::start().await.context("its proxy has no port")?;
+        let proxy = Proxy::start(hyper_util::client::proxy::matcher::Matcher::from_system())
+            .await
+            .context("its proxy has no port")?;
         let started = launch.start(&proxy.flags()).await;
         let Process { mut child, to_chrome, from_chrome } = started.inspect_err(|_| proxy.close())?;
         let chrome = Self {

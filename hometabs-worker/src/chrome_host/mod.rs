@@ -19,6 +19,7 @@ mod scripts;
 mod settle;
 mod tabs;
 mod traffic;
+mod upstream;
 
 pub use host::Host;
 pub use launch::Launch;

@@ -24,9 +24,12 @@ use hyper::{
     service::service_fn,
 };
 use hyper_util::{
-    client::legacy::{
-        Client,
-        connect::{HttpConnector, dns::Name},
+    client::{
+        legacy::{
+            Client,
+            connect::{HttpConnector, dns::Name},
+        },
+        proxy::matcher::Matcher,
     },
     rt::{TokioExecutor, TokioIo, TokioTimer},
 };
@@ -41,8 +44,10 @@ use tokio_util::sync::CancellationToken;
 use tower_service::Service;
 use uuid::Uuid;
 
+use super::upstream::Upstream;
+
 const USER: &str = "hometabs";
-const CONNECT_LIMIT: Duration = Duration::from_secs(25);
+pub const CONNECT_LIMIT: Duration = Duration::from_secs(25);
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
 const BUFFER_BYTES: usize = 32 << 10;
 
@@ -54,6 +59,7 @@ pub struct Proxy {
     /// Any program on this computer can connect, so each request must carry it. Chrome learns it over its pipe.
     password: String,
     authorization: String,
+    upstreams: Matcher,
     connector: HttpConnector<Resolver>,
     client: Client<HttpConnector<Resolver>, Incoming>,
     /// The host that last could not be reached, and why.
@@ -62,7 +68,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub async fn start() -> io::Result<Arc<Self>> {
+    pub async fn start(upstreams: Matcher) -> io::Result<Arc<Self>> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let password = Uuid::new_v4().simple().to_string();
         let mut connector = HttpConnector::new_with_resolver(Resolver);
@@ -81,6 +87,7 @@ impl Proxy {
             address: listener.local_addr()?,
             authorization: format!("Basic {}", BASE64_STANDARD.encode(format!("{USER}:{password}"))),
             password,
+            upstreams,
             connector,
             client,
             unreachable: watch::Sender::default(),
@@ -164,17 +171,24 @@ impl Proxy {
 
     async fn relay(&self, mut request: Request<Incoming>) -> Result<Response<Body>, Failure> {
         request.headers_mut().remove("proxy-connection");
-        let response = self.client.request(request).await?;
+        let response = match Upstream::of(request.uri(), &self.upstreams) {
+            Some(upstream) => upstream.relay(request).await?,
+            None => self.client.request(request).await?,
+        };
         // Chrome would take it for ours, and send the request again.
         if response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED {
-            return Err("the site answered as a proxy".into());
+            return Err("a proxy on the way wants a login".into());
         }
         Ok(response.map(Either::Left))
     }
 
     async fn tunnel(&self, request: Request<Incoming>) -> Result<(), Failure> {
-        let destination: Uri = format!("http://{}", request.uri()).parse()?;
-        let mut server = self.connector.clone().call(destination).await?.into_inner();
+        let destination = |scheme| format!("{scheme}://{}", request.uri()).parse::<Uri>();
+        let (secure, plain) = (destination("https")?, destination("http")?);
+        let mut server = match Upstream::of(&secure, &self.upstreams) {
+            Some(upstream) => upstream.tunnel(secure).await?,
+            None => self.connector.clone().call(plain).await?.into_inner(),
+        };
         self.spawn(async move {
             if let Ok(chrome) = hyper::upgrade::on(request).await {
                 let mut chrome = TokioIo::new(chrome);
@@ -242,7 +256,7 @@ mod tests {
     async fn start() -> (Arc<Proxy>, TcpListener, u16) {
         let site = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
         let port = site.local_addr().unwrap().port();
-        (Proxy::start().await.unwrap(), site, port)
+        (Proxy::start(Matcher::builder().build_lossy()).await.unwrap(), site, port)
     }
 
     #[tokio::test]
@@ -259,6 +273,26 @@ mod tests {
         for (source, origin) in [("Server", origin.as_str()), ("Proxy", "http://proxy.example")] {
             assert_eq!(proxy.answer(&json!({ "source": source, "origin": origin })), json!({ "response": "Default" }));
         }
+    }
+
+    #[tokio::test]
+    async fn the_users_own_proxy_carries_all_but_what_is_local() {
+        let (_, theirs, their_port) = start().await;
+        let upstreams = Matcher::builder().all(format!("http://ana:pw@127.0.0.1:{their_port}")).build_lossy();
+        let proxy = Proxy::start(upstreams).await.unwrap();
+        for line in ["GET http://shop.example.com/a?b", "CONNECT shop.example.com:443"] {
+            let mut chrome = send(&proxy, line, &proxy.authorization).await;
+            let mut server = theirs.accept().await.unwrap().0;
+            let asked = head(&mut server).await;
+            assert!(
+                asked.starts_with(line) && asked.contains("Basic YW5hOnB3") && !asked.contains(&proxy.authorization)
+            );
+            server.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await.unwrap();
+            assert!(head(&mut chrome).await.starts_with("HTTP/1.1 200"));
+        }
+        let (_, site, port) = start().await;
+        let _chrome = send(&proxy, &format!("GET http://127.0.0.1:{port}/near"), &proxy.authorization).await;
+        assert!(head(&mut site.accept().await.unwrap().0).await.starts_with("GET /near"));
     }
 
     #[tokio::test]
