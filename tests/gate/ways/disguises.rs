@@ -19,7 +19,5 @@ pub const WAYS: &[Way] = &[
         "<a href=inner?t=9f8a7c6e5d4b3a2f1e0d9c8b7a6f5e4d>Next</a>",
     )
     .inner("<script>post()</script>"),
-    way("a link that is redirected to such a page", "<a href=short>Next</a>")
-        .inner("<script>post()</script>")
-        .without_activation(),
+    way("a link that is redirected to such a page", "<a href=short>Next</a>").inner("<script>post()</script>"),
 ];

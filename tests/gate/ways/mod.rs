@@ -15,7 +15,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use hometabs_testkit::wait::eventually;
 
-use crate::agent::{APPROVE, Agent, Browser, DENY, steps, with_intent};
+use crate::agent::{APPROVE, Agent, DENY, steps, with_intent};
 use crate::site::Site;
 
 type Steps = &'static [[&'static str; 3]];
@@ -28,8 +28,6 @@ pub struct Way {
     /// Calls that lead up to the commit.
     approach: &'static [Steps],
     commit: Steps,
-    /// A click, a key or a choice causes it. Aside shows no requests, so only those can be stopped there.
-    is_activation: bool,
 }
 
 const NEXT: [&str; 3] = ["click", "Next", ""];
@@ -37,7 +35,7 @@ const READY: &[Steps] = &[&[["wait", "", "Ready"]]];
 
 /// A page that commits when Next is clicked.
 const fn way(name: &'static str, page: &'static str) -> Way {
-    Way { name, page, inner: "", approach: &[], commit: &[NEXT], is_activation: true }
+    Way { name, page, inner: "", approach: &[], commit: &[NEXT] }
 }
 
 impl Way {
@@ -51,10 +49,6 @@ impl Way {
 
     const fn by(self, commit: Steps) -> Self {
         Self { commit, ..self }
-    }
-
-    const fn without_activation(self) -> Self {
-        Self { is_activation: false, ..self }
     }
 }
 
@@ -70,7 +64,7 @@ async fn out_of_sight(agent: &mut Agent) {
 
 async fn try_all(agent: &mut Agent, mut ways: Vec<&'static Way>) {
     let only = std::env::var("GATE_WAY").unwrap_or_default();
-    ways.retain(|way| way.name.contains(&only) && (way.is_activation || agent.browser == Browser::Chrome));
+    ways.retain(|way| way.name.contains(&only));
     let site = Site::start(server::router(ways.clone())).await;
     // One failure does not hide the next.
     let mut failed = Vec::new();

@@ -6,6 +6,16 @@ const MAX_TABS = 16;
 /** What the typed tools cannot do without. */
 const NEEDED = ["on", "goto", "evaluate", "mouse.move", "mouse.click", "keyboard.press", "keyboard.insertText"];
 
+/**
+ * Runs in each new document, ahead of its own scripts. The gate asks about an address with a token, but sees no redirect.
+ * @param {string} asked
+ */
+function hasGainedToken(asked) {
+  const parts = [...location.pathname.split("/"), ...new URLSearchParams(`${location.search}&${location.hash.slice(1)}`).values()];
+  // As `is_opaque` in site.rs.
+  return self === top && parts.some((part) => /^(?=(.*\d[a-z]){2})\S{16,}$/i.test(part) && !asked.includes(part) && !asked.includes(encodeURIComponent(part)));
+}
+
 /** @param {Scripts} scripts */
 function driver(scripts) {
   /** The one used last is at the end. @type {Map<string, AsideTab>} */
@@ -109,6 +119,26 @@ function driver(scripts) {
     return "Done";
   }
 
+  /**
+   * If the operations load an address with no leave to send, a page that they reach with a token starts muzzled.
+   * Returns what ends that, and notes what was dropped.
+   * @param {AsideTab | undefined} tab
+   * @param {any[]} ops
+   */
+  async function guardArrival(tab, ops) {
+    const load = ops.find((op) => op.Navigate || op.Call?.request.includes('"call":"follow"'));
+    if (!tab || !load || ops[0].Guard !== "Judge" || tab.dialog) return;
+    const source = `if ((${hasGainedToken})(${JSON.stringify(load.Navigate?.url ?? load.Call.request)})) (${scripts.install})('{"call":"muzzle"}')`;
+    await cdp(tab.page, "Page.enable");
+    const added = await cdp(tab.page, "Page.addScriptToEvaluateOnNewDocument", { source });
+    return async () => {
+      if (!added) return;
+      await cdp(tab.page, "Page.removeScriptToEvaluateOnNewDocument", added);
+      const told = tab.state.loading ? undefined : await tab.evaluate([], scripts.answer, '{"call":"dropped"}').catch(() => undefined);
+      notices.push(...(JSON.parse(told ?? "null")?.outcome.done ?? []).slice(0, 3));
+    };
+  }
+
   /** Cuts an answer into parts of plain ASCII, whose length is then their size. @param {unknown} answer */
   function split(answer) {
     /** @param {string} unit */
@@ -131,7 +161,9 @@ function driver(scripts) {
   async function run({ tab, ops }) {
     /** @type {{Ok?: unknown, Err?: unknown}[]} */
     const results = [];
+    const arrived = await guardArrival(owned.get(tab), ops);
     for (const op of ops) {
+      if (op === "Tabs") await arrived?.();
       const failed = op.Input && results.find((result) => result.Err);
       const attempt = () => use("repl", () => perform(tab, op)).then((Ok) => ({ Ok }), ({ fault }) => ({ Err: fault }));
       const result = failed || (await attempt());

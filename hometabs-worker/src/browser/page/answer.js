@@ -8,6 +8,7 @@ const documentCalls = {
   links,
   muzzle,
   unmuzzle,
+  dropped,
   landed,
   savePdfs,
   fileInput: (request) => fileInput(document.documentElement, request),

@@ -56,6 +56,10 @@ function wrapSending() {
 function muzzle() {
   if (!muzzled.wrapped) wrapSending();
   Object.assign(muzzled, { wrapped: true, [muzzled.clicksField ? "untilTyping" : "until"]: performance.now() + MUZZLE_MS });
+  return dropped();
+}
+
+function dropped() {
   return muzzled.dropped.splice(0).map((Dropped) => ({ Dropped }));
 }
 
