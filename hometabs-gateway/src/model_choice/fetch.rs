@@ -7,7 +7,7 @@ use hometabs_proto::worker::{Credential, Model};
 use serde_json::Value;
 
 use super::{EFFORTS, model_id};
-use crate::settings::{Settings, is_loopback};
+use crate::settings::Settings;
 
 /// Someone is waiting for the answer, and a stale list will do.
 const LIMIT: Duration = Duration::from_secs(4);
@@ -19,11 +19,8 @@ pub async fn fetch(settings: &Settings) -> anyhow::Result<Vec<Model>> {
 
 async fn all_pages(settings: &Settings) -> anyhow::Result<Vec<Model>> {
     // A redirect would carry the credential elsewhere.
-    let mut client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    if settings.anthropic_url.as_ref().is_some_and(is_loopback) {
-        client = client.no_proxy();
-    }
-    let client = client.build()?;
+    let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    let client = settings.client_for(&settings.anthropic_base().parse()?, client)?;
     let (mut models, mut after) = (Vec::new(), None);
     for _ in 0..MAX_PAGES {
         let request = client

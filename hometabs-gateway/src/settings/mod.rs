@@ -2,6 +2,7 @@
 
 pub mod file;
 mod names;
+mod network;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -17,11 +18,11 @@ use url::Url;
 
 pub use self::{
     sources::{FILE, Sources},
-    values::{bot_token, browser_kind, is_loopback, secret, user_ids},
+    values::{bot_token, browser_kind, secret, user_ids},
 };
 use crate::{home::Home, secrets::Scrubber, transcription::Whisper};
 
-/// Passed on to the CLI as they are, for networks that need them.
+/// Passed on to the CLI and the Chrome host as they are, for networks that need them.
 const PROXY_VARIABLES: [&str; 6] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"];
 
 /// Names each setting that is wrong, and never a value.

@@ -123,3 +123,16 @@ fn a_proxys_password_is_a_secret_too() {
     let settings = read(&format!("{REQUIRED}HTTPS_PROXY=http://ana:tide-pool-88@proxy.example")).unwrap();
     assert_eq!(settings.scrubber.scrub("via ana:tide-pool-88@".to_owned()), "via ana:[secret]@");
 }
+
+#[tokio::test]
+async fn a_proxy_in_the_file_carries_the_gateways_own_requests() {
+    let proxy = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = proxy.local_addr().unwrap();
+    let settings =
+        read(&format!("{REQUIRED}TELEGRAM_API_URL=https://bot.invalid\nHTTPS_PROXY=http://{address}")).unwrap();
+    let client = settings.client_for(&settings.telegram_url, reqwest::Client::builder()).unwrap();
+    tokio::select! {
+        connection = proxy.accept() => assert!(connection.is_ok()),
+        direct = client.get(settings.telegram_url).send() => panic!("it went around the proxy: {direct:?}"),
+    }
+}

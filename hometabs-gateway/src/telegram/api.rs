@@ -19,7 +19,7 @@ use teloxide::Bot;
 use tokio::sync::Notify;
 
 use super::outgoing::File;
-use crate::settings::{Settings, is_loopback};
+use crate::settings::Settings;
 
 const CALL_LIMIT: Duration = Duration::from_secs(20);
 /// For an upload that no longer moves. The system's buffers may hold megabytes that have yet to leave.
@@ -66,13 +66,11 @@ impl Api {
     /// Each has its own connections.
     pub fn new(settings: &Settings) -> reqwest::Result<Self> {
         // A redirect would carry the token elsewhere.
-        let mut client = teloxide::net::default_reqwest_settings()
+        let client = teloxide::net::default_reqwest_settings()
             .redirect(reqwest::redirect::Policy::none())
             .pool_max_idle_per_host(4);
-        if is_loopback(&settings.telegram_url) {
-            client = client.no_proxy();
-        }
-        let bot = Bot::with_client(settings.bot_token.expose_secret(), client.build()?);
+        let bot =
+            Bot::with_client(settings.bot_token.expose_secret(), settings.client_for(&settings.telegram_url, client)?);
         Ok(Self(bot.set_api_url(settings.telegram_url.clone())))
     }
 

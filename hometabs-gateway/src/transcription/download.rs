@@ -11,21 +11,26 @@ use anyhow::ensure;
 use hometabs_proto::files::Size;
 use reqwest::{Client, StatusCode, header::RANGE};
 use ring::digest::{Context, SHA256};
-use url::Url;
 
 use super::{
     Doing,
     catalog::{Pinned, Published},
 };
-use crate::settings::is_loopback;
+use crate::settings::Settings;
 
 const SILENCE_LIMIT: Duration = Duration::from_secs(30);
 /// A connection that had delivered something is tried again this often.
 const MAX_BREAKS: u32 = 5;
 
-pub async fn download(hub: &Url, model: &Published, folder: &Path, report: &impl Fn(Doing)) -> anyhow::Result<()> {
+pub async fn download(
+    settings: &Settings,
+    model: &Published,
+    folder: &Path,
+    report: &impl Fn(Doing),
+) -> anyhow::Result<()> {
     let client = Client::builder().connect_timeout(SILENCE_LIMIT).read_timeout(SILENCE_LIMIT);
-    let client = if is_loopback(hub) { client.no_proxy() } else { client }.build()?;
+    let hub = &settings.hub_url;
+    let client = settings.client_for(hub, client)?;
     let (total, mut done) = (model.files.iter().map(|file| file.bytes).sum(), 0);
     report(Doing::BeginningDownload { size: Size(total) });
     fs::create_dir_all(folder)?;

@@ -22,7 +22,7 @@ pub async fn ready(settings: &Settings, report: &impl Fn(Doing)) -> anyhow::Resu
         Whisper::Published(published) => {
             let (model, parts) = (store.join(format!("{}.bin", published.name)), store.join(published.name));
             if !model.exists() {
-                let downloaded = download(&settings.hub_url, published, &parts, report).await;
+                let downloaded = download(settings, published, &parts, report).await;
                 downloaded.context("the speech model could not be downloaded")?;
                 convert(&parts, &model, report).await?;
                 fs::remove_dir_all(parts)?;
