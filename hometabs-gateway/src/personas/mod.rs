@@ -54,9 +54,33 @@ pub fn load(folder: &Path, name: &str) -> Result<Persona, String> {
 
 /// Of a front matter, as Claude Code's agents have, only the description is read.
 fn parse(text: &str) -> Persona {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines = text.trim_start_matches('\u{feff}').trim_start().lines().flat_map(|line| line.split('\r'));
+    let text = lines.map(str::trim_end).collect::<Vec<_>>().join("\n");
     let (front, body) = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---")).unwrap_or(("", &text));
     let body = body.trim();
-    let about = front.lines().find_map(|line| line.strip_prefix("description:")).or(body.lines().next());
-    Persona { about: about.unwrap_or_default().trim_matches(['#', ' ', '"']).to_owned(), instructions: body.to_owned() }
+    // After YAML's `>` or `|`, it is on the next line.
+    let described = format!("\n{front}");
+    let described =
+        described.split_once("\ndescription:").map(|(_, rest)| rest.trim_start_matches([' ', '>', '|', '-', '\n']));
+    let about = described.unwrap_or(body).lines().next();
+    Persona {
+        about: about.unwrap_or_default().trim_matches(['#', ' ', '"', '\'']).to_owned(),
+        instructions: body.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_front_matter_is_read_as_editors_leave_it() {
+        for text in [
+            "--- \ndescription: Salty \n---\t\nSay arr.",
+            "---\rdescription: 'Salty'\r---\rSay arr.\r",
+            "\n---\nname: pirate\ndescription: >-\n  Salty\n---\nSay arr.",
+        ] {
+            assert_eq!(parse(text), Persona { about: "Salty".into(), instructions: "Say arr.".into() }, "{text:?}");
+        }
+    }
 }
