@@ -3,6 +3,8 @@
 
 HOMETABS = $${CARGO_TARGET_DIR:-target}/release/hometabs
 FUZZ_ROUNDS ?= 500000
+# Not empty if the benchmark is to run one of these parts.
+runs = $(if $(PARTS),$(filter $(1),$(PARTS)),all)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -44,12 +46,12 @@ lint: ## Check formatting, lints, types and dependencies
 lint-macos: ## Run clippy on the macOS code, also from Linux
 	@scripts/lint-macos
 
-bench: ## Measure the chat, the browser, media, commands and watchers, beside their peers
+bench: ## Measure everything beside its peers, or some of it: PARTS="chat media"
 	@scripts/install-test-tools
-	@scripts/install-baseline
-	@scripts/install-browser-peers
-	@scripts/install-media-peers
-	cargo bench
+	@$(if $(call runs,chat wide),scripts/install-baseline)
+	@$(if $(call runs,browser),scripts/install-browser-peers)
+	@$(if $(call runs,media),scripts/install-media-peers)
+	cargo bench --locked --bench all -- $(PARTS)
 
 kills: ## Kill a process 200 times while a request waits for approval
 	@scripts/install-test-tools

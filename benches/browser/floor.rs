@@ -12,7 +12,7 @@ use hometabs_testkit::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
-use crate::scripts::{Agent, Step};
+use super::scripts::{Agent, Step};
 
 const FLAGS: &str = "--remote-debugging-pipe --headless --disable-gpu --no-first-run --no-startup-window \
     --window-size=1280,900 --disable-background-networking --disable-back-forward-cache \

@@ -4,10 +4,10 @@ use std::mem::take;
 
 use hometabs_testkit::apps::{App, offline_chromium};
 
-use crate::meter::Metered;
-use crate::scripts::conversation::Conversation;
-use crate::scripts::typed::Typed;
-use crate::scripts::{Agent, Tools, follow, submit};
+use super::meter::Metered;
+use super::scripts::conversation::Conversation;
+use super::scripts::typed::Typed;
+use super::scripts::{Agent, Tools, follow, submit};
 
 const PAIRS: usize = 20;
 

@@ -11,8 +11,8 @@ use rmcp::service::RunningService;
 use rmcp::{RoleClient, ServiceExt};
 use tokio::process::{Child, Command};
 
-use crate::Contender;
-use crate::scripts::Tools;
+use super::Contender;
+use super::scripts::Tools;
 
 const PLAYWRIGHT: &str = "--headless --isolated --no-webmcp --snapshot-mode none --codegen none --timeout-settle 0 \
     --viewport-size 1280x900 --executable-path";
@@ -58,6 +58,6 @@ impl Tools for Server {
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        crate::meter::text_of(within(tool, self.client.call_tool(request)).await.map_err(|error| error.to_string())?)
+        super::meter::text_of(within(tool, self.client.call_tool(request)).await.map_err(|error| error.to_string())?)
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use hometabs_testkit::Value;
 use rmcp::model::CallToolResult;
 
-use crate::scripts::Tools;
+use super::scripts::Tools;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {

@@ -13,12 +13,12 @@ use hometabs_worker::chrome_host::{Host, Launch};
 use hometabs_worker::gate::Gate;
 use tokio::net::UnixStream;
 
-use crate::Measured;
-use crate::meter::{Metered, Tally};
-use crate::scripts::ahead::Ahead;
-use crate::scripts::conversation::Conversation;
-use crate::scripts::typed::Typed;
-use crate::scripts::{self, Tools};
+use super::Measured;
+use super::meter::{Metered, Tally};
+use super::scripts::ahead::Ahead;
+use super::scripts::conversation::Conversation;
+use super::scripts::typed::Typed;
+use super::scripts::{self, Tools};
 
 pub struct Ours {
     browser: Browser,
@@ -37,7 +37,7 @@ impl Ours {
 impl Tools for Ours {
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let arguments = arguments.as_object().cloned().unwrap_or_default();
-        crate::meter::text_of(self.browser.call(tool, arguments, &drop).await)
+        super::meter::text_of(self.browser.call(tool, arguments, &drop).await)
     }
 }
 
@@ -64,7 +64,7 @@ impl Measured for Ahead<Metered<Ours>> {
 /// Of the whole worker, which does more than serve these tools, and the Chrome host.
 pub async fn memory(chromium: &Path) -> u64 {
     let mut agent = Typed::new(Conversation::start("chrome", chromium).await);
-    for name in crate::APPLICATIONS {
+    for name in super::APPLICATIONS {
         scripts::run(name, &mut agent, &App::start(name).await.expect("the applications")).await;
     }
     agent.tools.finish().await;

@@ -7,10 +7,10 @@
 use hometabs_testkit::wait::within;
 use hometabs_testkit::{Value, json};
 
-use crate::mcp::Server;
-use crate::meter::{Metered, Tally};
-use crate::scripts::{Agent, Control, Step, Tools, Verb, pick};
-use crate::{Contender, Measured};
+use super::mcp::Server;
+use super::meter::{Metered, Tally};
+use super::scripts::{Agent, Control, Step, Tools, Verb, pick};
+use super::{Contender, Measured};
 
 pub struct Peer {
     pub tools: Metered<Server>,

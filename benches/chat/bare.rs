@@ -9,8 +9,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::sleep;
 
-use crate::session::{Bot, ERRAND, PAUSE, QUESTION, SLOW_ERRAND, STORY, WARM_MESSAGES, answered_once};
-use crate::table::{Row, Samples};
+use super::session::{Bot, ERRAND, PAUSE, QUESTION, SLOW_ERRAND, STORY, WARM_MESSAGES, answered_once};
+use super::table::{Row, Samples};
 
 pub async fn measure(samples: &mut Samples) {
     let home = answered_once(Bot::Hometabs, Home::prepare()).await;

@@ -6,7 +6,7 @@ use hometabs_testkit::home::paths;
 use hometabs_testkit::{Chat, Home, Process, Reply, Request, Role, json};
 use tokio::time::{sleep, sleep_until};
 
-use crate::table::{Row, Samples};
+use super::table::{Row, Samples};
 
 /// A quick typist's time between a reply and the next message.
 pub const PAUSE: Duration = Duration::from_millis(1200);

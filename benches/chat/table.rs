@@ -1,11 +1,10 @@
-//! The figures, their goals, and the table that shows them.
+//! The figures and their goals.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use comfy_table::{CellAlignment, Table, presets};
-
-use crate::session::Bot;
+use super::session::Bot;
+use crate::samples::{self, mb, ms};
+use crate::table::{self, Goal};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Row {
@@ -37,45 +36,23 @@ const ROWS: [(Row, &str, &str, f64); 10] = [
 
 /// Those of no bot are the bare CLI's.
 #[derive(Default)]
-pub struct Samples(HashMap<(Option<Bot>, Row), Vec<f64>>);
+pub struct Samples(samples::Samples<(Option<Bot>, Row)>);
 
 impl Samples {
     pub fn time(&mut self, bot: impl Into<Option<Bot>>, row: Row, time: Duration) {
-        self.0.entry((bot.into(), row)).or_default().push(time.as_secs_f64() * 1e3);
+        self.0.add((bot.into(), row), ms(time));
     }
 
     pub fn memory(&mut self, bot: impl Into<Option<Bot>>, row: Row, bytes: u64) {
-        self.0.entry((bot.into(), row)).or_default().push(bytes as f64 / 1e6);
+        self.0.add((bot.into(), row), mb(bytes));
     }
 
-    /// In Markdown, ready for the docs.
-    pub fn table(&self) -> Table {
-        let mut table = Table::new();
-        table
-            .load_preset(presets::ASCII_MARKDOWN)
-            .set_header(["", "Bare CLI", "Hometabs", "Baseline", "Ratio", "Goal", "Met"]);
-        for (row, label, unit, goal) in ROWS {
-            let Some((ours, baseline)) = self.median(Bot::Hometabs, row).zip(self.median(Bot::Baseline, row)) else {
-                continue;
-            };
-            let ratio = baseline / ours;
-            table.add_row([
-                label.to_owned(),
-                self.median(None, row).map(|floor| format!("{floor:.1} {unit}")).unwrap_or_default(),
-                format!("{ours:.1} {unit}"),
-                format!("{baseline:.1} {unit}"),
-                format!("{ratio:.2}x"),
-                format!("{goal}x"),
-                if ratio >= goal { "yes" } else { "no" }.to_owned(),
-            ]);
-        }
-        table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-        table
-    }
-
-    fn median(&self, bot: impl Into<Option<Bot>>, row: Row) -> Option<f64> {
-        let mut values = self.0.get(&(bot.into(), row))?.clone();
-        values.sort_by(f64::total_cmp);
-        Some(values[(values.len() - 1) / 2].midpoint(values[values.len() / 2]))
+    pub fn rows(&self) -> Vec<table::Row> {
+        let rows = ROWS.into_iter().filter_map(|(row, label, unit, goal)| {
+            let [floor, ours, baseline] =
+                [None, Some(Bot::Hometabs), Some(Bot::Baseline)].map(|bot| self.0.median(&(bot, row)));
+            Some(table::Row::new(label, ours?, unit).floor(floor).peer("Baseline", baseline).goal(Goal::Times(goal)))
+        });
+        rows.collect()
     }
 }

@@ -12,7 +12,7 @@ use hometabs_proto::{
 };
 use hometabs_testkit::{media::decode, samples::dimensions};
 
-use crate::{Samples, python};
+use super::{Samples, python};
 
 /// As many as the gateway runs.
 const AT_ONCE: usize = 4;

@@ -8,7 +8,7 @@ use hometabs_testkit::{
     media::{RATE, speech, voice_note, whisper_tiny},
 };
 
-use crate::{Samples, python};
+use super::{Samples, python};
 
 const WHAT: &str = "A voice note of 30 s";
 /// conda-forge's whisper.cpp 1.8.3 is no peer: on two cores it had not finished this note after nine minutes.

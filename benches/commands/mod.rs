@@ -6,8 +6,10 @@ mod fill;
 
 use std::time::{Duration, Instant};
 
-use comfy_table::{CellAlignment, Table, presets};
 use hometabs_testkit::{Chat, Home, Message, Reply};
+
+use crate::samples::{Samples, median, ms};
+use crate::table::{Goal, Report, Row};
 
 const GOAL: Duration = Duration::from_millis(20);
 /// Beside the bare commands, which are read from `/commands`.
@@ -35,43 +37,52 @@ const WITH_ARGUMENTS: &[&str] = &[
 /// These answer with the browser or a server of their own, and not from the database.
 const ELSEWHERE: &[&str] = &["/browser", "/screenshot", "/monitor"];
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn measure() -> Report {
     let (rows, rounds) = if cfg!(debug_assertions) { (200, 1) } else { (100_000, 5) };
-    let rows = std::env::var("BENCH_ROWS").map_or(rows, |rows| rows.parse().expect("BENCH_ROWS is a number"));
+    let rows = crate::setting("BENCH_ROWS", rows);
     let home = Home::prepare();
     let (ana, state) = (home.chat("ana"), home.path("state"));
     home.model.respond(|_| Some(Reply::text("Here you are.")));
     home.launch().await;
     home.terminate().await;
-    fill::fill(&state.join("hometabs.db"), ana.id, rows).expect("the database takes the rows");
+    fill::fill(&state.join("hometabs.db"), ana.id, rows as i64).expect("the database takes the rows");
     let launched = Instant::now();
     home.launch().await;
     let launch = launched.elapsed();
 
     let all = ask(&home, &ana, "/commands").await.1.text;
     let bare = all.lines().filter_map(|line| line.split(' ').next()).filter(|name| !ELSEWHERE.contains(name));
-    let mut table = Table::new();
-    table.load_preset(presets::ASCII_MARKDOWN).set_header(["Command", "Median", "Slowest", "Under 20 ms"]);
     let commands: Vec<_> = bare.chain(WITH_ARGUMENTS.iter().copied()).collect();
-    let mut samples = vec![Vec::new(); commands.len()];
+    let mut samples = Samples::default();
     for _ in 0..rounds {
-        for (command, times) in commands.iter().zip(&mut samples) {
-            times.push(ask(&home, &ana, command).await.0);
+        for &command in &commands {
+            samples.add(command, ms(ask(&home, &ana, command).await.0));
         }
     }
-    for (command, mut times) in commands.into_iter().zip(samples) {
-        times.sort();
-        let (median, shown) = (times[rounds / 2], |time: Duration| format!("{:.1} ms", time.as_secs_f64() * 1e3));
-        table.add_row([command, &shown(median), &shown(times[rounds - 1]), if median < GOAL { "yes" } else { "no" }]);
-    }
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    println!("{table}\n\n{rows} notes, receipts and requests of each, {rounds} rounds. Launch took {launch:.0?}.");
+    samples.medians().for_each(|(command, time)| eprintln!("{time:6.1} ms  {command}"));
+    let (slowest, longest) = samples.medians().max_by(|one, other| one.1.total_cmp(&other.1)).expect("a command");
+    let middle = median(samples.medians().map(|(_, time)| time));
 
     let question = ask(&home, &ana, "/clearnotes").await.1;
     let tapped = Instant::now();
     ana.taps_on(&question, "Delete all");
-    println!("Deleting all notes took {:.0?}.", ana.hears("Deleted").await.at - tapped);
+    let deleting = ana.hears("Deleted").await.at - tapped;
+
+    let goal = Goal::AtMost(ms(GOAL));
+    Report {
+        title: "Commands",
+        rows: vec![
+            Row::new(format!("The middle one of {} commands and searches", commands.len()), middle, "ms").goal(goal),
+            Row::new(format!("The slowest, `{slowest}`"), longest, "ms").goal(goal),
+            Row::new("Confirming `/clearnotes`", ms(deleting), "ms"),
+            Row::new("Launch to first poll", ms(launch), "ms"),
+        ],
+        method: format!(
+            "Medians of {rounds} rounds, with {rows} each of notes, receipts and requests. `{}` wait for another \
+             program, and are left out.",
+            ELSEWHERE.join("`, `")
+        ),
+    }
 }
 
 async fn ask(home: &Home, chat: &Chat, command: &str) -> (Duration, Message) {

@@ -26,6 +26,7 @@ use self::peer::Peer;
 use self::scripts::ahead::Ahead;
 use self::scripts::{Agent, click};
 use self::table::{Row, Samples};
+use crate::table::Report;
 
 const APPLICATIONS: [&str; 3] = ["gitea", "shop", "wiki"];
 const CONTENDERS: [Contender; 3] = [Contender::Hometabs, Contender::Playwright, Contender::Devtools];
@@ -47,15 +48,14 @@ trait Measured: Agent {
     async fn view(&mut self);
 }
 
-#[tokio::main]
-async fn main() {
-    let rounds = std::env::var("BENCH_ROUNDS").map_or(3, |rounds| rounds.parse().expect("BENCH_ROUNDS is a number"));
+pub async fn measure() -> Report {
+    let rounds = crate::setting("BENCH_ROUNDS", 3);
     let pages = pages::serve().await;
     let (mut contenders, mut samples) = (CONTENDERS, Samples::default());
     for round in 1..=rounds {
         for contender in contenders {
             eprintln!("Round {round} of {rounds}: {contender:?}");
-            measure(contender, &pages, &mut |row, value| samples.add(contender, row, value)).await;
+            measure_one(contender, &pages, &mut |row, value| samples.add(contender, row, value)).await;
         }
         eprintln!("Round {round} of {rounds}: no tool");
         samples.add(Contender::Hometabs, Row::Floor, floor(&pages).await);
@@ -65,19 +65,15 @@ async fn main() {
     for ratio in gate::ratios().await {
         samples.add(Contender::Hometabs, Row::Gate, (ratio - 1.0) * 100.0);
     }
-    println!("{}", samples.table());
-    println!(
-        "\nMedians of {rounds} rounds; ratios are against the better peer. Memory is PSS on Linux, RSS elsewhere."
+    let method = format!(
+        "Medians of {rounds} rounds, with ratios against the better peer. The floor is Chromium and the sites with no \
+         tool. Hometabs' view is the first page of a reading of the whole, and a peer's is its whole snapshot. The \
+         gate's row is mode `commits` against `off`; Chrome's proxy and interception run in both."
     );
-    println!("The ratio in the row with no tool is about the most that any tool could reach.");
-    println!("Hometabs' view is the first page of a reading of the whole; a peer's is its whole snapshot.");
-    println!("The gate's row is mode commits against mode off. Chrome's proxy and interception run in both.");
-    if cfg!(debug_assertions) {
-        println!("This is a debug build, so Hometabs' times and memory say little.");
-    }
+    Report { title: "The browser", rows: samples.rows(), method }
 }
 
-async fn measure(contender: Contender, pages: &str, record: &mut impl FnMut(Row, f64)) {
+async fn measure_one(contender: Contender, pages: &str, record: &mut impl FnMut(Row, f64)) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let chromium = offline_chromium(folder.path()).expect("Chromium");
     let memory = if contender == Contender::Hometabs {

@@ -8,24 +8,33 @@ mod support;
 use std::time::{Duration, Instant};
 
 use hometabs_testkit::{Home, Process, Role, json, wait::eventually};
-use support::*;
+
+use self::support::*;
+use crate::samples::{mb, ms};
+use crate::setting;
+use crate::table::{Goal, Report, Row};
 
 /// Each on a host of its own, so that all are checked in each five minutes of the moved clock.
 const WATCHERS: usize = 10;
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn measure() -> Report {
+    let title = "Reminders and watchers";
     if !cfg!(target_os = "linux") {
-        return println!("The agenda's benchmark moves the clock and reads /proc, so it needs Linux.");
+        return Report {
+            title,
+            rows: Vec::new(),
+            method: "This part moves the clock and reads /proc, so it needs Linux.".into(),
+        };
     }
-    let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().expect("a number"));
     let (count, seconds) = if cfg!(debug_assertions) { (20, 1) } else { (1000, 15) };
     let count = setting("BENCH_COUNT", count);
     // Each has a gateway of its own, and what one uses while idle does not depend on the other.
-    tokio::join!(reminders(count, Duration::from_secs(setting("BENCH_IDLE_SECONDS", seconds) as u64)), watchers(count));
+    let idle = Duration::from_secs(setting("BENCH_IDLE_SECONDS", seconds) as u64);
+    let rows = <[_; 2]>::from(tokio::join!(reminders(count, idle), watchers(count))).into_iter().flatten().collect();
+    Report { title, rows, method: format!("{WATCHERS} watchers on Chrome, with the clock moved. Memory is PSS.") }
 }
 
-async fn reminders(count: usize, idle: Duration) {
+async fn reminders(count: usize, idle: Duration) -> Vec<Row> {
     let home = Home::start().await;
     let ana = home.chat("ana");
     ana.says("/remind 1d Tea");
@@ -43,7 +52,8 @@ async fn reminders(count: usize, idle: Duration) {
     ana.says("/remind 2d Last");
     ana.hears(&format!("Reminder {} ", count + 1)).await;
     let with_all = idle_cpu(&home, idle).await;
-    println!("Gateway's CPU in {idle:?} of waiting: {with_one:.2?} with one reminder, {with_all:.2?} with {count}");
+    let row = |what, time| Row::new(format!("The gateway's CPU time in {idle:?}, with {what} waiting"), ms(time), "ms");
+    vec![row("one reminder".to_owned(), with_one), row(format!("{count} reminders"), with_all)]
 }
 
 async fn idle_cpu(home: &Home, idle: Duration) -> Duration {
@@ -58,9 +68,9 @@ async fn idle_cpu(home: &Home, idle: Duration) -> Duration {
     used() - before
 }
 
-async fn watchers(count: usize) {
+async fn watchers(count: usize) -> Vec<Row> {
     let home = Home::prepare();
-    let Some(()) = use_browser(home.with_clock(), "chrome") else { return };
+    let Some(()) = use_browser(home.with_clock(), "chrome") else { return Vec::new() };
     home.launch().await;
     let (ana, mut sites) = (home.chat("ana"), Vec::new());
     for _ in 0..WATCHERS {
@@ -75,21 +85,27 @@ async fn watchers(count: usize) {
     let (requests, messages, began) = (home.model.request_count(), ana.messages().len(), Instant::now());
     let checks = || home.log.text().matches("watcher checked: NotYet").count();
     let rounds = count.div_ceil(WATCHERS);
-    let mut table = "\n| Checks | Gateway | Chrome host | Chrome |\n|---|---|---|---|\n".to_owned();
+    let mut memory = Vec::new();
     for round in 1..=rounds {
         wake_at(&home, home.clock() + 6 * 60);
         eventually("a round of checks", async || (checks() >= round * WATCHERS).then_some(())).await;
-        if round % rounds.div_ceil(5) == 0 || round == rounds {
-            let megabytes = |role| home.processes_in(role).iter().map(Process::memory).sum::<u64>() as f64 / 1e6;
-            let [gateway, host, chrome] = [Role::Gateway, Role::ChromeHost, Role::Other].map(megabytes);
-            table += &format!("| {} | {gateway:.1} MB | {host:.1} MB | {chrome:.0} MB |\n", checks());
+        if round == rounds.div_ceil(2) || round == rounds {
+            for (name, role) in [("Gateway", Role::Gateway), ("Chrome host", Role::ChromeHost), ("Chrome", Role::Other)]
+            {
+                let bytes = home.processes_in(role).iter().map(Process::memory).sum();
+                memory.push(Row::new(format!("{name} memory after {} checks", checks()), mb(bytes), "MB"));
+            }
         }
     }
     let (requests, messages) = (home.model.request_count() - requests, ana.messages().len().saturating_sub(messages));
     let posts: usize = sites.iter().map(|site| site.served().posts).sum();
-    let each = began.elapsed() / checks() as u32;
-    println!(
-        "{table}\n{requests} model requests, {messages} messages and {posts} POSTs; {each:.0?} a check. Memory is PSS."
-    );
+    let strays = (requests + messages + posts) as f64;
+    let mut rows = vec![
+        Row::new("One check", ms(began.elapsed() / checks() as u32), "ms"),
+        Row::new(format!("Model requests, messages and POSTs in {} checks", checks()), strays, "")
+            .goal(Goal::AtMost(0.0)),
+    ];
     assert_eq!((requests, messages, posts), (0, 0, 0));
+    rows.extend(memory);
+    rows
 }

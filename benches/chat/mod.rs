@@ -8,12 +8,12 @@ mod bare;
 mod session;
 mod table;
 
-use session::Bot;
-use table::Samples;
+use self::session::Bot;
+use self::table::Samples;
+use crate::table::Report;
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
-    let rounds = std::env::var("BENCH_ROUNDS").map_or(5, |rounds| rounds.parse().expect("BENCH_ROUNDS is a number"));
+pub async fn measure() -> Report {
+    let rounds = crate::setting("BENCH_ROUNDS", 5);
     let mut bots = [Bot::Hometabs, Bot::Baseline];
     for bot in bots {
         session::warm_caches(bot).await;
@@ -30,9 +30,9 @@ async fn main() {
         bare::measure(&mut samples).await;
         bots.reverse();
     }
-    println!("{}", samples.table());
-    println!("\nMedians of {rounds} rounds. Memory is PSS on Linux, RSS elsewhere, and leaves out Aside's stand-in.");
-    if cfg!(debug_assertions) {
-        println!("This is a debug build, so the figures say little.");
-    }
+    let method = format!(
+        "Medians of {rounds} rounds. The floor is the bare CLI. Memory is PSS on Linux, RSS elsewhere, and leaves out \
+         Aside's stand-in."
+    );
+    Report { title: "A chat", rows: samples.rows(), method }
 }
