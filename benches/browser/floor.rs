@@ -15,7 +15,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use super::scripts::{Agent, Step};
 
 const FLAGS: &str = "--remote-debugging-pipe --headless --disable-gpu --no-first-run --no-startup-window \
-    --window-size=1280,900 --disable-background-networking --disable-back-forward-cache \
+    --window-size=1280,900 --disable-background-networking --disable-back-forward-cache --disable-field-trial-config \
     --disable-features=Translate,MediaRouter,OptimizationHints,RenderDocument,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
 
 pub struct Floor {

@@ -13,13 +13,15 @@ use nix::{
     unistd::{Pid, geteuid, gethostname},
 };
 
-const FLAGS: [&str; 5] = [
+const FLAGS: [&str; 6] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--hide-crash-restore-bubble",
     // Keeps session cookies over a restart. `prepare` removes the tabs that it would also bring back.
     "--restore-last-session",
     "--disable-sync",
+    // A distribution's Chromium otherwise runs all of Google's experiments, which adds a tenth to an errand.
+    "--disable-field-trial-config",
 ];
 
 pub struct Profile(PathBuf);
