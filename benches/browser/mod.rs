@@ -46,6 +46,12 @@ trait Measured: Agent {
 
     /// Reads the present page, without searching.
     async fn view(&mut self);
+
+    /// Opens a page that scripts build, and reads it once the words are there.
+    async fn open_until(&mut self, url: &str, words: &str) {
+        self.open(url).await;
+        self.read(words).await;
+    }
 }
 
 pub async fn measure() -> Report {
@@ -79,6 +85,7 @@ async fn measure_one(contender: Contender, pages: &str, record: &mut impl FnMut(
     let memory = if contender == Contender::Hometabs {
         let mut agent = Ahead::new(Metered::new(Ours::start(&chromium, folder.path())));
         errands(&mut agent, pages, record).await;
+        heavy_page(&mut agent.typed, record).await;
         single_calls(&mut agent.typed, pages, record).await;
         agent.typed.tools.inner.host.quit().await;
         ours::memory(&chromium).await
@@ -86,6 +93,7 @@ async fn measure_one(contender: Contender, pages: &str, record: &mut impl FnMut(
         let mut agent = Peer::new(contender, Server::start(contender, &chromium, folder.path()).await);
         errands(&mut agent, pages, record).await;
         let memory = agent.tools.inner.memory();
+        heavy_page(&mut agent, record).await;
         single_calls(&mut agent, pages, record).await;
         agent.tools.inner.stop().await;
         memory
@@ -138,6 +146,16 @@ async fn single_calls(agent: &mut impl Measured, pages: &str, record: &mut impl 
             record(Row::View(rows), milliseconds(agent));
         }
     }
+}
+
+async fn heavy_page(agent: &mut impl Measured, record: &mut impl FnMut(Row, f64)) {
+    let gitea = App::start("gitea").await.expect("the applications");
+    take(agent.tally());
+    agent.open_until(&gitea.url("/api/swagger"), "List the repositories watched by a user").await;
+    record(Row::OpenHeavy, milliseconds(agent));
+    take(agent.tally());
+    agent.view().await;
+    record(Row::ViewHeavy, milliseconds(agent));
 }
 
 fn milliseconds(agent: &mut impl Measured) -> f64 {

@@ -18,7 +18,7 @@ use super::meter::{Metered, Tally};
 use super::scripts::ahead::Ahead;
 use super::scripts::conversation::Conversation;
 use super::scripts::typed::Typed;
-use super::scripts::{self, Tools};
+use super::scripts::{self, Agent, Tools};
 
 pub struct Ours {
     browser: Browser,
@@ -48,6 +48,12 @@ impl Measured for Typed<Metered<Ours>> {
 
     async fn view(&mut self) {
         self.call("look", json!({})).await;
+    }
+
+    async fn open_until(&mut self, url: &str, words: &str) {
+        let steps = json!([{"do": "open", "text": url}, {"do": "wait", "text": words}]);
+        self.call("act", json!({"steps": steps, "find": words})).await;
+        self.read(words).await;
     }
 }
 

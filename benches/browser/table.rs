@@ -12,6 +12,8 @@ pub enum Row {
     Memory,
     Click,
     View(usize),
+    OpenHeavy,
+    ViewHeavy,
     /// In percent, and for Hometabs alone.
     Gate,
     /// The errands' time with no tool, kept with Hometabs' figures.
@@ -19,7 +21,7 @@ pub enum Row {
 }
 
 /// Each row's label and unit, and how many times better than the better peer we aim to be.
-const ROWS: [(Row, &str, &str, Option<f64>); 7] = [
+const ROWS: [(Row, &str, &str, Option<f64>); 9] = [
     (Row::Time, "Errands: wall time", "ms", Some(2.0)),
     (Row::Calls, "Errands: tool calls", "", Some(2.0)),
     (Row::Text, "Errands: text for the model", "KB", Some(2.0)),
@@ -27,6 +29,8 @@ const ROWS: [(Row, &str, &str, Option<f64>); 7] = [
     (Row::Click, "One click and its effect", "ms", Some(5.0)),
     (Row::View(1_000), "View of 1,000 rows", "ms", None),
     (Row::View(10_000), "View of 10,000 rows", "ms", None),
+    (Row::OpenHeavy, "Gitea's heaviest page, its API reference: open it and find a line", "ms", None),
+    (Row::ViewHeavy, "View of that page", "ms", None),
 ];
 /// The most that ten times the rows may cost.
 const GROWTH_GOAL: f64 = 12.0;
