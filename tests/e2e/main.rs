@@ -2,6 +2,7 @@
 
 mod access;
 mod aside;
+mod caching;
 mod choice;
 mod cli;
 mod commands;

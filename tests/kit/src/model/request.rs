@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use axum::http::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::Reply;
@@ -102,6 +102,16 @@ impl Request {
         self.body.to_string().contains(&escaped[1..escaped.len() - 1])
     }
 
+    /// What the model reads, block by block, in the order in which the API caches it: tools, system prompt, messages.
+    pub fn prompt(&self) -> Vec<String> {
+        let tools = items(&self.body["tools"]).iter().map(Value::to_string);
+        // The API takes this line off. It differs between conversations.
+        let system = blocks("system", &self.body["system"]).filter(|it| !it.contains("x-anthropic-billing-header"));
+        let messages = self.messages().iter();
+        let messages = messages.flat_map(|it| blocks(it["role"].as_str().unwrap_or_default(), &it["content"]));
+        tools.chain(system).chain(messages).collect()
+    }
+
     /// Whether the client has hung up without a whole reply.
     pub fn was_abandoned(&self) -> bool {
         self.abandoned.is_cancelled()
@@ -125,6 +135,15 @@ fn items(array: &Value) -> &[Value] {
 fn text(content: &Value) -> String {
     let blocks = items(content).iter().filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}
+
+/// Without the marks for the cache, which move on with each request and are no part of what is cached.
+fn blocks(role: &str, content: &Value) -> impl Iterator<Item = String> {
+    let plain = content.as_str().map(|text| json!({"type": "text", "text": text}));
+    plain.into_iter().chain(items(content).iter().cloned()).map(move |mut block| {
+        block.as_object_mut().map(|block| block.remove("cache_control"));
+        format!("{role} {block}")
+    })
 }
 
 fn tool_results(content: &Value) -> Vec<ToolResult> {
