@@ -22,6 +22,8 @@ pub struct Meter {
     /// `None` between turns.
     turn: Option<Figures>,
     last_message: String,
+    /// The CLI has been asked for a total that includes that message.
+    is_billed: bool,
     reported: Figures,
     due: bool,
     source: Source,
@@ -37,18 +39,22 @@ enum Source {
 }
 
 impl Meter {
-    /// Gives what to ask the CLI. It answers in a tenth of a millisecond, and nothing waits for that.
+    /// Gives what to ask the CLI. Nothing waits for the answer, but each question takes time on the CLI's one thread.
     pub fn hear(&mut self, line: &Line) -> Option<Value> {
         // A response that was not streamed is known only by its tools' results.
-        let mut asks = matches!(line, Line::Billed { .. } | Line::ToolResults { .. });
+        let mut asks = match line {
+            Line::Billed { .. } => true,
+            Line::ToolResults { .. } => !self.is_billed,
+            _ => false,
+        };
         match (line, &mut self.turn) {
             (Line::TurnOpened { .. }, turn) => *turn = turn.or(Some(Figures::default())),
             // Each block of a message repeats the message's figures.
             (Line::Assistant { usage: (message, tokens), .. }, Some(turn)) if *message != self.last_message => {
                 self.last_message.clone_from(message);
-                *turn = sum(*turn, *tokens);
+                (*turn, self.is_billed) = (sum(*turn, *tokens), false);
             }
-            (Line::Billed { output }, Some(turn)) => *turn = sum(*turn, [0, 0, *output, 0]),
+            (Line::Billed { output }, Some(turn)) => (*turn, self.is_billed) = (sum(*turn, [0, 0, *output, 0]), true),
             (Line::Cost(None), _) if self.source != Source::Tokens => {
                 self.source = if self.source == Source::Words { Source::Figures } else { Source::Tokens };
                 tracing::warn!("the CLI's account of its cost is unreadable; going by {:?}", self.source);
@@ -148,6 +154,19 @@ mod tests {
         assert_eq!(hear(&[&total("Estimated cost: $1,009.25")]), Some((7, 0, 250_000)));
         assert_eq!(hear(&[&result(0.246, 1009.246), &total("Estimated cost: $1,009.25")]), Some((0, 2, 0)));
         assert_eq!(hear(&[&opened, &result(0.1, 1009.346)]), Some((7, 2, 96_000)));
+    }
+
+    #[test]
+    fn the_total_is_asked_for_until_it_includes_the_response() {
+        let message = |id: &str| Line::Assistant { uuid: None, blocks: Vec::new(), usage: (id.to_owned(), [0; 4]) };
+        let (billed, results) = (Line::Billed { output: 1 }, Line::ToolResults { count: 1, weight: 0 });
+        let mut meter = Meter::default();
+        meter.hear(&Line::TurnOpened { tools: Vec::new() });
+        let mut asks = |line: &Line| meter.hear(line).is_some();
+        assert_eq!([&message("streamed"), &billed, &results].map(&mut asks), [false, true, false]);
+        assert_eq!([&message("whole"), &results].map(&mut asks), [false, true]);
+        // A quick tool ends before the response does, and only then is that in the total.
+        assert_eq!([&message("slow"), &results, &billed].map(&mut asks), [false, true, true]);
     }
 
     #[test]
