@@ -2,8 +2,8 @@
 
 use std::{ffi::OsString, fs, io, path::Path, process::Stdio};
 
-use hometabs_proto::worker::{Bookmark, Config, Credential};
-use serde_json::json;
+use hometabs_proto::worker::{Bookmark, BrowserKind, Config, Credential};
+use serde_json::{Value, json};
 use tokio::process::Command;
 use uuid::Uuid;
 
@@ -11,6 +11,7 @@ use super::{persona, wire::SERVER};
 use crate::project;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
+const ASIDE_INSTRUCTIONS: &str = include_str!("aside.md");
 const INSTRUCTIONS_FILE: &str = "instructions.md";
 const CONFIG_DIR: &str = "claude";
 const TEMP_DIR: &str = "tmp";
@@ -58,10 +59,10 @@ pub fn prepare_folder(config: &Config) -> io::Result<()> {
     if let Some(folder) = &config.project {
         return fs::write(config.folder.join(INSTRUCTIONS_FILE), project::instructions(folder)?);
     }
-    fs::write(
-        config.folder.join(INSTRUCTIONS_FILE),
-        [INSTRUCTIONS, crate::browser::INSTRUCTIONS].join("\n") + &persona::instructions(&config.errand_options),
-    )
+    // Nothing here may vary from one start to the next, such as the time: the API caches only an unchanged prefix.
+    let mut parts = vec![INSTRUCTIONS, crate::browser::INSTRUCTIONS];
+    parts.extend((config.browser == Ok(BrowserKind::Aside)).then_some(ASIDE_INSTRUCTIONS));
+    fs::write(config.folder.join(INSTRUCTIONS_FILE), parts.join("\n") + &persona::instructions(&config.errand_options))
 }
 
 /// A schedule's runs would otherwise leave one each, for ever.
@@ -107,7 +108,7 @@ pub fn conversation(config: &Config, bookmark: &Bookmark) -> Command {
         // The worker counts steps itself. This bounds a CLI that has lost its worker.
         .arg(format!("--max-turns={}", config.max_steps + 2))
         .arg(format!("--model={}", config.choice.model))
-        .args(config.errand_options.fast.then_some(r#"--settings={"fastMode":true}"#))
+        .arg(format!("--settings={}", settings(config.errand_options.fast)))
         .args(config.choice.effort.iter().map(|effort| format!("--effort={effort}")))
         .envs(config.network_environment.iter().map(|(name, value)| (name, &value.0)))
         .stdin(Stdio::piped())
@@ -131,6 +132,12 @@ pub fn conversation(config: &Config, bookmark: &Bookmark) -> Command {
         Credential::LocalLogin(None) => &mut command,
     };
     command
+}
+
+/// The CLI's plugin for AGENTS.md has nothing to load here, but its hooks would run in every turn.
+fn settings(fast: bool) -> Value {
+    let plugins = json!({"cc-plugin-agents-md@builtin": false, "cc-plugin-plugin-authoring@builtin": false});
+    json!({"fastMode": fast, "enabledPlugins": plugins})
 }
 
 fn flag(name: &str, path: impl AsRef<Path>) -> OsString {
