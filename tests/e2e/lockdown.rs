@@ -81,4 +81,8 @@ async fn the_instructions_set_the_rules() {
     for words in rules {
         assert!(instructions.lines().any(|line| words.iter().all(|word| line.contains(word))), "{words:?}");
     }
+
+    home.set("HOMETABS_BROWSER", "chrome").restart().await;
+    home.chat("ana").says("/new");
+    assert!(!start_errand(&home, &home.chat("ana"), "Hello again").await.system_prompt().contains("`exec`"));
 }
