@@ -268,6 +268,7 @@ impl Daemon {
     }
 
     /// The timer stands still during sleep, so the wall clock is read often while there is work, and never rarely.
+    /// Each poll ends a round, so the minute runs out only while Telegram cannot be reached.
     fn time_to_wake(&self) -> Duration {
         let longest = match self.storage_problem {
             Some(_) => STORAGE_RETRY,
