@@ -7,6 +7,7 @@ mod browser;
 mod chat;
 mod commands;
 mod media;
+mod requests;
 mod samples;
 mod table;
 
@@ -25,6 +26,7 @@ const PARTS: &[Part] = &[
     // Hometabs' tools run in this process, and would otherwise share a thread with the pages' server.
     ("browser", || run(Builder::new_multi_thread(), browser::measure())),
     ("media", || run(Builder::new_current_thread(), media::measure())),
+    ("requests", || run(Builder::new_current_thread(), requests::measure())),
     ("commands", || run(Builder::new_current_thread(), commands::measure())),
     ("agenda", || run(Builder::new_current_thread(), agenda::measure())),
 ];

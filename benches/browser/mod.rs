@@ -11,7 +11,7 @@ mod ours;
 mod pages;
 mod peer;
 #[path = "../../tests/errands/scripts/mod.rs"]
-mod scripts;
+pub mod scripts;
 mod table;
 
 use std::mem::take;
@@ -28,7 +28,7 @@ use self::scripts::{Agent, click};
 use self::table::{Row, Samples};
 use crate::table::Report;
 
-const APPLICATIONS: [&str; 3] = ["gitea", "shop", "wiki"];
+pub const APPLICATIONS: [&str; 3] = ["gitea", "shop", "wiki"];
 const CONTENDERS: [Contender; 3] = [Contender::Hometabs, Contender::Playwright, Contender::Devtools];
 const CLICKS: usize = 10;
 const VIEWS: usize = 2;

@@ -5,6 +5,7 @@
 //! `BENCH_ROUNDS` sets the number of rounds.
 
 mod bare;
+mod idle;
 mod session;
 mod table;
 
@@ -30,9 +31,14 @@ pub async fn measure() -> Report {
         bare::measure(&mut samples).await;
         bots.reverse();
     }
+    let mut rows = samples.rows();
+    if cfg!(target_os = "linux") {
+        eprintln!("An idle minute");
+        rows.extend(idle::rows().await);
+    }
     let method = format!(
         "Medians of {rounds} rounds. The floor is the bare CLI. Memory is PSS on Linux, RSS elsewhere, and leaves out \
          Aside's stand-in."
     );
-    Report { title: "A chat", rows: samples.rows(), method }
+    Report { title: "A chat", rows, method }
 }
