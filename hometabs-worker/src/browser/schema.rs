@@ -1,5 +1,7 @@
 //! The tools as the model sees them. Every word here is paid for on each request.
 
+use std::sync::LazyLock;
+
 use rmcp::model::Tool;
 use serde_json::{Value, json};
 
@@ -72,7 +74,8 @@ pub fn tools() -> Vec<Tool> {
 }
 
 pub fn has_tool(name: &str) -> bool {
-    tools().iter().any(|tool| tool.name == name)
+    static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(tools);
+    TOOLS.iter().any(|tool| tool.name == name)
 }
 
 fn object(properties: Value, required: &[&str]) -> Value {
