@@ -157,7 +157,9 @@ impl Errand {
         let recalled = (data && !self.remembered.is_empty()) || text.iter().any(|word| self.remembered.contains(word));
         !self.named.contains(site)
             && !self.admitted.contains(site)
-            && (recalled || (composed && elsewhere(&self.read)) || (data && elsewhere(&self.read_earlier)))
+            && (recalled
+                || (composed && elsewhere(&self.read))
+                || (data && (self.resumed || elsewhere(&self.read_earlier))))
     }
 
     fn foreign(&self, text: &str) -> Vec<String> {

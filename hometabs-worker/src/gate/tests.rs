@@ -230,6 +230,11 @@ fn carrying_text_asks_once_for_a_site_and_only_after_reading_another() {
     assert_eq!([types(&mut errand, "balance"), types(&mut errand, "31926819")], [RUN, OFFER]);
 
     let mut errand = Errand::default();
+    errand.resumed = true;
+    errand.begin("And in a new worker?");
+    assert_eq!([types(&mut errand, "balance"), types(&mut errand, "31926819")], [RUN, OFFER]);
+
+    let mut errand = Errand::default();
     errand.begin("Look into the weather");
     errand.recall(["The user lives in Utrecht"].into_iter());
     assert_eq!([types(&mut errand, "the forecast"), types(&mut errand, "weather utrecht")], [RUN, OFFER]);
