@@ -41,7 +41,9 @@ impl Desktop {
             "there is no display to show Chrome on (DISPLAY and WAYLAND_DISPLAY are not set). Run this on the \
              computer's desktop or over `ssh -X`, or sign in from your phone with /browser"
         );
-        Ok(desktop_command(&chrome, &self.0).into_std())
+        let mut command = desktop_command(&chrome, &self.0).into_std();
+        command.envs(self.0.proxy_variables.iter().map(|(name, value)| (name, &value.0)));
+        Ok(command)
     }
 
     /// Asks a running gateway to quit its Chrome. Returns whether it put that off because an errand is running.

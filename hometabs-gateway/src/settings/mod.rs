@@ -105,6 +105,9 @@ impl Settings {
             (None, Some(token)) => Credential::OauthToken(Secret(token)),
             (None, None) => Credential::LocalLogin(None),
         };
+        for name in PROXY_VARIABLES.iter().filter(|name| name.eq_ignore_ascii_case("HTTPS_PROXY")) {
+            reader.optional(name, values::proxy, "http://proxy.example.com:3128");
+        }
         let proxy_variable = |name: &&str| Some(((*name).to_owned(), Secret(sources.get(name)?.to_owned())));
         let default_telegram = || Url::parse(teloxide::net::TELEGRAM_API_URL).expect("a constant address");
 

@@ -43,6 +43,7 @@ fn a_name_that_was_meant_for_us_is_explained() {
         (format!("{REQUIRED}HOMETAB_MODLE=x"), "calls this setting HOMETABS_MODEL"),
         (format!("{REQUIRED}ANTHROPIC_APIKEY=x"), "calls this setting ANTHROPIC_API_KEY"),
         (format!("{REQUIRED}ALLOWED_CHAT_ID=-1"), "calls this setting ALLOWED_CHAT_IDS"),
+        (format!("{REQUIRED}HTTPS_PROXY=socks5://proxy.example"), "not the address of an HTTP proxy"),
         (format!("{REQUIRED}ALLOWED_USER_IDS=@ana"), "not @usernames"),
     ] {
         let error = read(&text).err().unwrap();

@@ -50,6 +50,12 @@ pub fn service_url(text: &str) -> Parsed<Url> {
     Ok(url)
 }
 
+/// The CLI knows no SOCKS.
+pub fn proxy(text: &str) -> Parsed<()> {
+    let is_http = text.split_once("://").is_none_or(|(scheme, _)| matches!(scheme, "http" | "https"));
+    (is_http && reqwest::Proxy::all(text).is_ok()).then_some(()).ok_or("is not the address of an HTTP proxy")
+}
+
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
