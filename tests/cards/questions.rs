@@ -34,6 +34,37 @@ async fn a_question_is_answered_by_a_button_or_by_typing() {
     assert!(continued.contains("Saturday") && continued.contains("four"), "{continued}");
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_code_is_no_answer_and_leaves_the_chat_if_no_page_asks_for_it() {
+    let home = Home::prepare();
+    home.with_clock().launch().await;
+    let ana = home.chat("ana");
+    ana.says("Pay the bill");
+    let mut asked = home.model.is_asked("Pay the bill").await;
+    for (question, answer, heard) in [
+        ("What is the sort code?", "204171", "204171"),
+        ("What code did the bank send?", "7301", "enter_code"),
+        ("Which account?", "Harbour: your code is 481516", "enter_code"),
+    ] {
+        asked.replies(Reply::call("ask", json!({ "question": question })));
+        ana.hears(question).await;
+        ana.says(answer);
+        asked = asked.follow_up().await;
+        assert!(asked.tool_result().text.contains(heard), "{answer}: {}", asked.tool_result().text);
+    }
+    assert!(!asked.mentions("481516") && !asked.mentions("answered: 7301"));
+    asked.answers("Paid.");
+    ana.hears("Paid.").await;
+
+    let left = || ana.own_messages().into_iter().map(|message| message.text).collect::<Vec<_>>();
+    assert_eq!(left().len(), 4);
+    home.set_clock_ahead(11 * 60);
+    home.says_now(&ana, "/status");
+    let is_clean = async || (left() == ["Pay the bill", "204171", "/status"]).then_some(());
+    hometabs_testkit::wait::eventually("the codes to go", is_clean).await;
+}
+
 #[tokio::test]
 async fn an_answer_that_telegram_splits_arrives_whole() {
     let home = Home::start().await;

@@ -225,7 +225,7 @@ impl Conversation {
         }
     }
 
-    fn answer(&mut self, answer: String, attachments: Vec<Attachment>, now: Millis) {
+    pub(super) fn answer(&mut self, answer: String, attachments: Vec<Attachment>, now: Millis) {
         let Some(waiting) = self.stop_waiting(|_| true, now) else { return };
         // Kept with the request, so that Continue has it after a crash.
         if let (Some(errand), Prompt::Question { text, .. }) = (&mut self.errand, &waiting.prompt) {

@@ -18,6 +18,8 @@ use super::{
 /// A page request waits its turn as a request with these words, which no message can have, as they are commands.
 const BROWSER: &str = "/browser ";
 const SCREENSHOT: &str = "/screenshot ";
+/// The answer that the model gets in place of a code.
+const CODE_HELD: &str = "(A one-time code, which is held back. The agent can have it typed with enter_code.)";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum HandoverEvent {
@@ -27,6 +29,8 @@ pub enum HandoverEvent {
         card: i64,
         input: Input,
     },
+    /// The open question's answer is a code, which the model must not get.
+    CodeHeld,
     Finished,
 }
 
@@ -72,8 +76,19 @@ pub(super) fn page_request_in(request: &Request) -> Option<PageRequest> {
 }
 
 impl Scheduler {
+    /// The conversation whose model would get a code from this person as the answer to its question. Either the
+    /// question asks for one, or the answer `is_sms` and says so itself.
+    pub fn asks_for_code(&self, home: ConversationId, user: i64, is_sms: bool) -> Option<ConversationId> {
+        let asks = |chat: &Conversation| {
+            let question = chat.question().filter(|(_, asker)| *asker == user).map(|(waiting, _)| &waiting.prompt);
+            matches!(question, Some(Prompt::Question { text, .. }) if is_sms || one_time_code::is_named_in(text))
+        };
+        let mut here = self.conversations.iter().filter(|(id, _)| id.home() == home && id.project.is_none());
+        here.find(|(_, chat)| asks(chat)).map(|(id, _)| *id)
+    }
+
     /// Whether an errand of this person's may be about to ask for a code. What is not `usual` for one counts only
-    /// once the errand has taken a step. The answer to a question never does, nor the rest of a long paste.
+    /// once the errand has taken a step. The answer to a question does not, nor the rest of a long paste.
     pub fn may_ask_for_code(&self, home: ConversationId, user: i64, usual: bool, now: Millis) -> bool {
         let here = || self.conversations.iter().filter(|(id, _)| id.home() == home);
         let asks = |chat: &Conversation| chat.question().is_some_and(|(_, asker)| asker == user);
@@ -100,6 +115,8 @@ impl Conversation {
         match event {
             HandoverEvent::Requested(asked, message) => self.on_page_request(asked, *message, now),
             HandoverEvent::Heard { card, input } => self.on_input(card, input, now),
+            HandoverEvent::CodeHeld if self.question().is_some() => self.answer(CODE_HELD.to_owned(), Vec::new(), now),
+            HandoverEvent::CodeHeld => {}
             // The model has heard nothing, so what it has yet to be told stays in the thread.
             HandoverEvent::Finished
                 if self.errand.as_ref().is_some_and(|errand| page_request_in(&errand.request).is_some()) =>

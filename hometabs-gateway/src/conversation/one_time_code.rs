@@ -6,14 +6,18 @@ const LENGTH: RangeInclusive<usize> = 4..=10;
 /// Three joined SMS.
 const MAX_MESSAGE_CHARS: usize = 480;
 
-const CODE: &str = "code otp passcode pin tan mtan smstan 2fa password passwort token verification verify login log \
-                    sign código codigo codice kod kode koodi код пароль رمز کد קוד";
+const CODE: &str = "code otp passcode pin tan mtan smstan 2fa código codigo codice kod kode koodi код رمز کد קוד";
+/// In an SMS these mean a code. In a question they need not.
+const SIGN_IN: &str = "password passwort token verification verify login log sign пароль";
+/// How a question asks for a code without the word.
+const SENT: &str = "sms texted authenticator verification";
 /// Also the end of a longer word, or somewhere in a script without spaces.
 const CODE_PARTS: &str = "code 验证码 驗證碼 校验码 コード 認証番号 ワンタイム 인증번호";
 /// Words of an SMS that never says "code". People use them too, so they vouch only for a usual one.
 const HINTS: &str = "approve authenticate authentication authorise authorize confirm security secure share expires \
                      clave senha mobiletan şifre şifreniz kodunuz hasło koden engångskod";
-const OTHER_CODE: &str = "zip post postal postcode sort promo discount coupon voucher area country swift tracking door";
+const OTHER_CODE: &str = "zip post postal postcode sort promo discount coupon voucher area country swift tracking door \
+                          booking reference gift customer product airport";
 /// What names the number after it as something else.
 const LABELS: &str =
     "order invoice ref reference account card ending in call on phone no number id pay of bill amount total booking";
@@ -50,6 +54,18 @@ pub fn find(text: &str) -> Option<Found> {
     bare(text.trim_matches(|sign: char| !sign.is_alphanumeric() && !"$€£+/".contains(sign)))
         .map(Found::Code)
         .or_else(|| in_prose(&text))
+}
+
+/// Whether a question or its answer speaks of what is likely a one-time code.
+pub fn is_named_in(text: &str) -> bool {
+    let lower: Vec<_> = words(text).iter().map(|word| word.to_lowercase()).collect();
+    (0..lower.len()).any(|index| names_code(&lower, index, SENT))
+}
+
+fn names_code(lower: &[String], index: usize, also: &str) -> bool {
+    let word = &lower[index];
+    (is_in(CODE, word) || is_in(also, word) || CODE_PARTS.split(' ').any(|part| word.contains(part)))
+        && !lower[index.saturating_sub(1)..=index].iter().any(|word| is_in(OTHER_CODE, word))
 }
 
 /// Phones type digits in their own script, and copy invisible marks along.
@@ -98,12 +114,7 @@ fn in_prose(text: &str) -> Option<Found> {
     let words = words(text);
     let lower: Vec<_> = words.iter().map(|word| word.to_lowercase()).collect();
     let at = |index: Option<usize>| index.and_then(|index| lower.get(index)).map_or("", String::as_str);
-    let names_code = |index: usize| {
-        let word = at(Some(index));
-        (is_in(CODE, word) || CODE_PARTS.split(' ').any(|part| word.contains(part)))
-            && !is_in(OTHER_CODE, word)
-            && !is_in(OTHER_CODE, at(index.checked_sub(1)))
-    };
+    let names_code = |index: usize| names_code(&lower, index, SIGN_IN);
     let speaks_of_code = (0..words.len()).any(names_code);
     let has_only_a_sender = words.len() == 2 && text.trim_start().starts_with(&format!("{}:", words[0]));
     let hints = has_only_a_sender || lower.iter().any(|word| is_in(HINTS, word));
@@ -206,6 +217,16 @@ mod tests {
         }
         assert_eq!(find("Your codes: 481516, 234200"), Some(Found::Code("481516".to_owned())));
         assert_eq!(find("The code is 481516 and the other code is 234200"), Some(Found::Unclear));
+    }
+
+    #[test]
+    fn a_question_asks_for_a_code_only_if_it_says_so() {
+        for question in ["What code did you get?", "Which number is in the SMS?", "Wie lautet der Bestätigungscode?"] {
+            assert!(is_named_in(question), "{question}");
+        }
+        for question in ["Which account do I sign in to?", "Your postcode?", "What is the sort code?", "How much?"] {
+            assert!(!is_named_in(question), "{question}");
+        }
     }
 
     #[test]

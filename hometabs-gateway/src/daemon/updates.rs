@@ -40,6 +40,7 @@ impl Daemon {
             }
         }
 
+        self.delete_unasked_codes();
         let mut reached_present = false;
         for update in updates {
             // Scrubbed here, so that a token pasted into the chat reaches neither the disk nor the model.

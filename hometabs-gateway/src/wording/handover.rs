@@ -41,10 +41,13 @@ pub fn wrong_length(wanted: usize) -> String {
 }
 
 pub fn early(message_id: i64) -> Text {
-    let words = "That looks like a one-time code, so the agent does not get it. If the page asks for one, I will offer \
-                 to type it.";
+    let words = format!(
+        "That looks like a one-time code, so the agent does not get it. If the page asks for one, I will offer to type \
+         it. Otherwise I delete it in {} minutes.",
+        CARD_LIFE / MINUTE
+    );
     let button = ("Not a code: pass it on".to_owned(), buttons::data(&Press::NotACode { message_id }));
-    Text { keyboard: vec![vec![button]], ..words.to_owned().into() }
+    Text { keyboard: vec![vec![button]], ..words.into() }
 }
 
 pub fn code(card: i64, site: &str, field: &str, facts: &[Field], has_early: bool) -> Text {

@@ -7,6 +7,9 @@ const UNMISTAKABLE: usize = 6;
 const GAPS: [&str; 6] = [" ", "-", "+", "\n", "\u{a0}", "%20"];
 /// About a thousand codes of six digits share each sum.
 const SUM_BITS: u32 = 10;
+const BOX_CHARS: usize = 4;
+/// In bytes, from one box to the next in a listing.
+const BOX_DISTANCE: usize = 400;
 
 pub fn without(text: &str, secret: &str) -> String {
     let is_number = secret.len() >= UNMISTAKABLE && is_number(secret);
@@ -22,6 +25,27 @@ pub fn without(text: &str, secret: &str) -> String {
         }
     }
     shown
+}
+
+/// A listing of a form with a box for each digit has names and refs between them. Every word of a box's size near
+/// them goes too, or those left would tell which had gone.
+pub fn without_boxes(text: &str, secret: &str) -> String {
+    let sizes =
+        (1..=BOX_CHARS).filter(|size| secret.is_ascii() && secret.len() > *size && secret.len().is_multiple_of(*size));
+    sizes.fold(text.to_owned(), |text, size| {
+        let words = text.split(|sign: char| !sign.is_ascii_alphanumeric());
+        let could_be = |word: &&str| word.len() == size && (is_number(word) || !is_number(secret));
+        let places: Vec<_> = words.filter(could_be).map(|word| word.as_ptr().addr() - text.as_ptr().addr()).collect();
+        let spells = |row: &&[usize]| {
+            let mut words = row.iter().map(|at| &text.as_bytes()[*at..at + size]);
+            secret.as_bytes().chunks(size).all(|part| words.any(|word| word.eq_ignore_ascii_case(part)))
+        };
+        let (mut shown, mut copied) = (String::new(), 0);
+        for at in places.chunk_by(|at, next| next - at <= BOX_DISTANCE).filter(spells).flatten() {
+            (shown, copied) = (shown + &text[copied..*at] + "•", at + size);
+        }
+        shown + &text[copied..]
+    })
 }
 
 /// What follows the secret, if the text begins with it.
@@ -87,6 +111,19 @@ mod tests {
             let found = fitting(text, trace(secret));
             assert!(!found.is_empty() && found.iter().all(|code| code.eq_ignore_ascii_case(secret)), "{text}");
         }
+    }
+
+    #[test]
+    fn a_code_listed_box_by_box_is_found() {
+        let listing = |values: &[&str]| {
+            let line = |(value, number)| format!("- textbox \"Digit {number}\" [ref=e{number}]: \"{value}\"\n");
+            values.iter().zip(1..).map(line).collect::<String>()
+        };
+        let shown = without_boxes(&listing(&["4", "8", "1", "5"]), "4815");
+        assert_eq!(shown.lines().nth(2), Some("- textbox \"Digit •\" [ref=e3]: \"•\""));
+        assert_eq!(without_boxes(&listing(&["X7K", "2MQ"]), "x7k2mq").matches(": \"•\"").count(), 2);
+        let other = listing(&["4", "8", "9", "9"]);
+        assert_eq!(without_boxes(&other, "4815"), other);
     }
 
     #[test]

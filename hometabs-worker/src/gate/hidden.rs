@@ -17,6 +17,8 @@ use super::{Gate, echo, site::Site};
 const KEPT: usize = 32;
 /// Masking less than this would hide ordinary numbers.
 const SHORTEST: usize = 4;
+const WITHHELD: &str = "(A picture or file is left out, since it may show a code or other secret of the user's. Use the \
+                        screenshot tool, which covers those.)";
 
 /// Each with the site that it was typed on. It outlives the errand, as the page does.
 #[derive(Default)]
@@ -94,6 +96,26 @@ impl Gate {
             if let ContentBlock::Text(block) = block {
                 block.text = self.conceal(&block.text);
             }
+        }
+    }
+
+    /// For what Aside's own tools give. It may be of any page, and nothing in it has been covered there.
+    pub(crate) fn conceal_foreign(&self, result: &mut CallToolResult) {
+        if !self.hides_anything() {
+            return;
+        }
+        if let Some(data) = result.structured_content.take().filter(|_| result.content.is_empty()) {
+            result.content.push(ContentBlock::text(data.to_string()));
+        }
+        let sites: Vec<_> = self.typed().traces.iter().map(|(site, _)| site.clone()).collect();
+        for block in &mut result.content {
+            let ContentBlock::Text(block) = block else {
+                *block = ContentBlock::text(WITHHELD);
+                continue;
+            };
+            sites.iter().for_each(|site| self.recognise(site, &block.text));
+            let text = self.conceal(&block.text);
+            block.text = self.typed().texts.iter().fold(text, |text, (_, secret)| echo::without_boxes(&text, secret));
         }
     }
 

@@ -19,7 +19,8 @@ pub async fn call(aside: &Aside, gate: &Gate, turn: &Mutex<()>, request: CallToo
     if request.name != "browser_profiles" {
         gate.errand().read_elsewhere();
     }
-    let result = aside.call(request).await;
+    let mut result = aside.call(request).await;
+    gate.conceal_foreign(&mut result);
     if let Some(permit) = permit {
         // What it printed may hold anything, so it stays out of the chat.
         let (result, detail) = match result.is_error {
