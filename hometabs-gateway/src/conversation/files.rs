@@ -41,17 +41,12 @@ pub struct Fetched {
     pub heard: Vec<Heard>,
 }
 
+pub type Arrival = Result<Attachment, Missed>;
+
 #[derive(Debug, Clone, PartialEq)]
-pub enum Arrival {
-    /// With the older files that made room for it.
-    Kept {
-        attachment: Attachment,
-        evicted: Vec<String>,
-    },
+pub enum Missed {
     TooLarge,
-    Refused {
-        reason: String,
-    },
+    Refused { reason: String },
 }
 
 impl Incoming {
@@ -114,11 +109,11 @@ impl Conversation {
                 *text = text.replace(&file.mark(), &shown);
             }
             request.files.pending.retain(|pending| pending.message != file.message);
-            if let (Arrival::Kept { attachment, .. }, None) = (&arrival, transcript) {
+            if let (Ok(attachment), None) = (&arrival, transcript) {
                 request.files.kept.push(attachment.clone());
             }
-            if !matches!(&arrival, Arrival::Kept { evicted, .. } if evicted.is_empty()) {
-                self.say(Notice::File(file, arrival));
+            if let Err(missed) = arrival {
+                self.say(Notice::File(file, missed));
             }
         }
         let wordless = self.tell_heard(&mut request, heard, wordless);
@@ -134,11 +129,11 @@ impl Conversation {
 fn for_model(Incoming { name, kind, .. }: &Incoming, arrival: &Arrival) -> String {
     let lost = |why: &str| format!("[Attached, but you do not have it, and the user has been told: \"{name}\" {why}]");
     match arrival {
-        Arrival::Kept { attachment: Attachment { name, size, .. }, .. } => {
+        Ok(Attachment { name, size, .. }) => {
             format!("[Attached {}: \"{name}\", {size}]", format!("{kind:?}").to_lowercase())
         }
-        Arrival::TooLarge => lost(&format!("is over {MAX_IN}")),
-        Arrival::Refused { .. } => lost("could not be fetched"),
+        Err(Missed::TooLarge) => lost(&format!("is over {MAX_IN}")),
+        Err(Missed::Refused { .. }) => lost("could not be fetched"),
     }
 }
 

@@ -31,7 +31,7 @@ pub use self::{
     chat::Snapshot,
     corrections::Correction,
     edits::Part,
-    files::{Arrival, Fetch, Fetched, Files, Incoming},
+    files::{Arrival, Fetch, Fetched, Files, Incoming, Missed},
     queue::{MAX_KEPT, MAX_QUEUED, SAME_MOMENT},
     recordings::Heard,
     retry::Asker,

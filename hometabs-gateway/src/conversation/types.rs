@@ -8,7 +8,7 @@ use hometabs_proto::{
     worker::{Bookmark, Failure, Picture, Repair},
 };
 
-use super::{Arrival, CardEffect, CardEvent, Correction, Fetch, Fetched, Files, Incoming, Part, Pick};
+use super::{CardEffect, CardEvent, Correction, Fetch, Fetched, Files, Incoming, Missed, Part, Pick};
 
 /// Wall-clock time since 1970, or a span of it. Unlike a monotonic clock, it runs on while the computer sleeps.
 pub type Millis = i64;
@@ -265,7 +265,7 @@ pub enum Notice {
     WaitingForWorker,
     QueueFull { count: usize, first: String },
     NoWords,
-    File(Incoming, Arrival),
+    File(Incoming, Missed),
     Heard(Incoming, Result<String, Unreadable>),
     UseTheButtons,
     AnswerFirst,

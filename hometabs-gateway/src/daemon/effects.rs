@@ -159,6 +159,7 @@ impl Daemon {
                 Effect::KillWorker => {
                     self.round.acts.retain(|act| !matches!(act, Act::Run(held, _) if *held == id));
                     self.children.kill(id);
+                    self.give_up_downloads(Some(id));
                 }
                 Effect::Run { prompt, attachments } => {
                     let prompt = format!("{}\n\n{prompt}", crate::times::for_model(&self.local(id)));

@@ -288,6 +288,7 @@ impl Daemon {
     /// Running errands stay marked as running, so the next start offers to continue them.
     async fn shut_down(mut self, mut courier_reports: mpsc::Receiver<Report>) {
         tracing::info!("shutting down");
+        self.give_up_downloads(None);
         self.handovers.screens.clear();
         self.courier.hide_all();
         self.courier.tasks.close();

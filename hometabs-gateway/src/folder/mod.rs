@@ -36,15 +36,28 @@ pub struct Folder {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Kept {
-    pub name: String,
+struct Kept {
+    name: String,
     /// The oldest files, which went to keep the folder within its quota.
-    pub evicted: Vec<String>,
+    evicted: Vec<String>,
 }
 
 impl Folder {
-    pub async fn keep_in(conversation: PathBuf, name: String, bytes: Bytes) -> io::Result<Kept> {
-        tokio::task::spawn_blocking(move || Self::open(&conversation)?.keep(&name, &bytes)).await?
+    /// Gives the file's name. `on_evicted` may block, and is called even if the caller has stopped waiting.
+    pub async fn keep_in(
+        conversation: PathBuf,
+        name: String,
+        bytes: Bytes,
+        on_evicted: impl Fn(Vec<String>) + Send + 'static,
+    ) -> io::Result<String> {
+        let keep = move || {
+            let Kept { name, evicted } = Self::open(&conversation)?.keep(&name, &bytes)?;
+            if !evicted.is_empty() {
+                on_evicted(evicted);
+            }
+            Ok(name)
+        };
+        tokio::task::spawn_blocking(keep).await?
     }
 
     /// `conversation` itself is in a folder that no worker can write.

@@ -10,8 +10,8 @@ use super::{
     backoff,
 };
 use crate::{
-    conversation::{Arrival, Incoming},
-    folder::{Folder, Kept},
+    conversation::{Arrival, Incoming, Missed},
+    folder::Folder,
     wording,
 };
 
@@ -19,15 +19,20 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 /// About a minute of tries, after which the request waits for a button and lets the next one run.
 const MAX_TRIES: u32 = 10;
 
-/// The error is worded for the chat.
-pub async fn fetch(api: &Api, folder: PathBuf, files: Vec<Incoming>) -> Result<Vec<(Incoming, Arrival)>, String> {
+/// The error is worded for the chat. Files that make room are reported at once, as the rest may fail or be stopped.
+pub async fn fetch(
+    api: &Api,
+    folder: PathBuf,
+    files: Vec<Incoming>,
+    on_evicted: impl Fn(Vec<String>) + Clone + Send + 'static,
+) -> Result<Vec<(Incoming, Arrival)>, String> {
     let mut arrivals = Vec::new();
     for file in files {
         let arrival = match download(api, &file).await {
-            Ok(Some(bytes)) => keep(folder.clone(), &file, bytes).await?,
-            Ok(None) => Arrival::TooLarge,
-            Err(error) if error.says("too big") => Arrival::TooLarge,
-            Err(ApiError::Refused { code: 400, description }) => Arrival::Refused { reason: description },
+            Ok(Some(bytes)) => Ok(keep(folder.clone(), &file, bytes, on_evicted.clone()).await?),
+            Ok(None) => Err(Missed::TooLarge),
+            Err(error) if error.says("too big") => Err(Missed::TooLarge),
+            Err(ApiError::Refused { code: 400, description }) => Err(Missed::Refused { reason: description }),
             Err(error) => return Err(wording::files::unfetched(&file.name, &error.to_string())),
         };
         arrivals.push((file, arrival));
@@ -35,11 +40,16 @@ pub async fn fetch(api: &Api, folder: PathBuf, files: Vec<Incoming>) -> Result<V
     Ok(arrivals)
 }
 
-async fn keep(folder: PathBuf, file: &Incoming, bytes: Vec<u8>) -> Result<Arrival, String> {
+async fn keep(
+    folder: PathBuf,
+    file: &Incoming,
+    bytes: Vec<u8>,
+    on_evicted: impl Fn(Vec<String>) + Send + 'static,
+) -> Result<Attachment, String> {
     let size = Size::of(&bytes);
-    let kept = Folder::keep_in(folder, file.name.clone(), bytes.into()).await;
-    let Kept { name, evicted } = kept.map_err(|error| wording::files::unsaved(&file.name, &error))?;
-    Ok(Arrival::Kept { attachment: Attachment { name, kind: file.kind, size, quoted: file.quoted }, evicted })
+    let kept = Folder::keep_in(folder, file.name.clone(), bytes.into(), on_evicted).await;
+    let name = kept.map_err(|error| wording::files::unsaved(&file.name, &error))?;
+    Ok(Attachment { name, kind: file.kind, size, quoted: file.quoted })
 }
 
 /// `None` for a file over the limit.

@@ -61,7 +61,7 @@ impl Transcriber {
         };
         let mut heard = Vec::new();
         for (file, arrival) in arrivals {
-            let Arrival::Kept { attachment, .. } = arrival else { continue };
+            let Ok(attachment) = arrival else { continue };
             if matches!(file.kind, Kind::Photo | Kind::Animation | Kind::Sticker) {
                 continue;
             }

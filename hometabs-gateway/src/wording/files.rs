@@ -1,26 +1,25 @@
 //! What the bot says about files.
 
-use std::io;
+use std::{io, path::Path};
 
 use hometabs_proto::files::{MAX_IN, MAX_OUT, Size, Transfer};
 
 use super::failures::brief;
 use crate::{
-    conversation::{Arrival, Incoming},
+    conversation::{Incoming, Missed},
     folder::{MAX_SENT, QUOTA},
 };
 
 const NAMES_SHOWN: usize = 10;
 
-pub fn arrival(Incoming { name, size, .. }: &Incoming, arrival: &Arrival) -> String {
-    match arrival {
-        Arrival::Kept { evicted: names, .. } => evicted(names),
-        Arrival::TooLarge => format!(
+pub fn missed(Incoming { name, size, .. }: &Incoming, missed: &Missed) -> String {
+    match missed {
+        Missed::TooLarge => format!(
             "“{name}” is {}, and Telegram lets a bot fetch only {MAX_IN}. It stays in this chat, out of my reach. \
              Send a smaller file, or a link to it.",
             if *size > MAX_IN { size.to_string() } else { "too large".to_owned() }
         ),
-        Arrival::Refused { reason } => {
+        Missed::Refused { reason } => {
             format!("Telegram would not give me “{name}” ({}). Please send it again.", brief(reason))
         }
     }
@@ -37,6 +36,15 @@ pub fn unsent(name: &str, state: &Transfer, scheduled: bool) -> String {
         }
         Transfer::Failed => format!("The download of “{name}” failed."),
     }
+}
+
+/// `chrome` is the folder of Chrome's downloads, unless the browser is Aside.
+pub fn left_running(name: &str, chrome: Option<&Path>) -> String {
+    let fate = match chrome {
+        Some(folder) => format!("it comes with my next errand in the browser, or else stays in {}", folder.display()),
+        None => "it is in your Downloads folder".to_owned(),
+    };
+    format!("“{name}” was still downloading, and I no longer wait for it. If it finishes, {fate}.")
 }
 
 pub fn too_many(name: &str) -> String {

@@ -82,7 +82,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
         }
         Notice::NoWords => "I can't read that kind of message. Please write it out, or send it as a file.".to_owned(),
         Notice::Heard(file, words) => media::heard(&file, &words),
-        Notice::File(file, arrival) => files::arrival(&file, &arrival),
+        Notice::File(file, missed) => files::missed(&file, &missed),
         Notice::Stopped { was_running: false, dropped: 0 } => "Nothing is running.".to_owned(),
         Notice::Stopped { dropped, .. } => format!("Stopped.{}", dropped_line(dropped)),
         Notice::NewConversation { was_running, dropped } => {
