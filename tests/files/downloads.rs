@@ -23,6 +23,9 @@ pub async fn cases(agent: &mut Agent) {
         ("Table", "請求書.csv", "date,amount\n1 May,€12".into()),
         ("May", "May 2027.pdf", pdf("shown")),
         ("September", "Выписка.pdf", pdf("raw")),
+        ("June", "once.pdf", pdf("once.pdf")),
+        ("August", "posted.pdf", pdf("posted.pdf")),
+        ("October", "new-tab.pdf", pdf("new-tab.pdf")),
         ("July", "tab.pdf", pdf("tab.pdf")),
         ("Popup", "popup.pdf", pdf("popup.pdf")),
         ("Frame", "framed.pdf", pdf("framed.pdf")),
@@ -38,14 +41,12 @@ pub async fn cases(agent: &mut Agent) {
         let calls = agent.home.aside.calls();
         assert_eq!(calls.iter().filter(|call| call.to_string().contains("readChunk(2)")).count(), 2);
     }
-    // Aside shows no answers, so there a PDF has to be asked for a second time.
-    for (control, name) in [("June", "once.pdf"), ("August", "posted.pdf")] {
-        let said = click(agent, control).await;
-        if agent.browser == Browser::Chrome {
-            assert!(gets(&agent.ana, name).await == pdf(name));
-        } else {
-            said.has("not saved");
-        }
+    assert_eq!(site.repeated(), [""; 0], "these were asked for twice");
+    if agent.browser == Browser::Aside {
+        // With no way into the viewer, an ordinary PDF is asked for again.
+        agent.home.aside.set_faults(json!({"dropApis": ["page._sendToTarget"]}));
+        agent.open(&site.url("file/plain.pdf")).await.has("Saved \"plain.pdf\"");
+        agent.home.aside.set_faults(json!({}));
     }
 
     click(agent, "Data").await;
@@ -62,7 +63,9 @@ pub async fn cases(agent: &mut Agent) {
     // On a busy machine this one is slow too.
     let said = click(agent, "Everything").await.text;
     assert!(said.contains("51 MB") || said.contains("still downloading"), "{said}");
-    click(agent, "Archive").await.has("still downloading");
+    agent.open(&page).await;
+    let both = steps(&[["click", "Archive", ""], ["click", "Backup", ""]]);
+    agent.call("act", both, generously).await.ok().has("still downloading");
     agent.finish().await;
     let notice = agent.ana.sees("the limit", |message| message.text.contains("on your computer")).await.text;
     assert!(notice.contains("“huge.zip” is 51 MB") && notice.contains("50 MB"), "{notice}");
@@ -71,4 +74,8 @@ pub async fn cases(agent: &mut Agent) {
     agent.ana.sees("the delay", |message| message.text.contains("is still downloading")).await;
     site.hurry.cancel();
     assert!(gets(&agent.ana, "slow.zip").await == noise().repeat(2));
+
+    agent.ana.sees("the next delay", |message| message.text.contains("“endless.zip” is still downloading")).await;
+    agent.ana.says("/new");
+    agent.ana.hears_about(&["endless.zip", "no longer wait", "If it finishes"]).await;
 }

@@ -1,9 +1,6 @@
 //! A site that gives files in every way that real ones do, and keeps what is uploaded to it.
 
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::{Arc, Mutex};
 
 use axum::{
     Router,
@@ -24,7 +21,8 @@ type Part = (String, Vec<u8>);
 pub struct Site {
     port: u16,
     received: Arc<Mutex<Vec<Part>>>,
-    link_used: Arc<AtomicBool>,
+    /// The files that have been asked for.
+    asked: Arc<Mutex<Vec<String>>>,
     /// Lets the slow download end.
     pub hurry: CancellationToken,
 }
@@ -45,6 +43,16 @@ impl Site {
 
     pub fn url(&self, path: &str) -> String {
         format!("http://127.0.0.1:{}/{path}", self.port)
+    }
+
+    pub fn repeated(&self) -> Vec<String> {
+        let asked = self.asked.lock().expect("no handler has panicked");
+        asked
+            .iter()
+            .enumerate()
+            .filter(|(index, name)| asked[..*index].contains(name))
+            .map(|(_, name)| name.clone())
+            .collect()
     }
 
     /// The parts that have been posted since this was last asked.
@@ -72,15 +80,21 @@ async fn file(State(site): State<Site>, method: Method, Path(name): Path<String>
             [("content-type", kind), ("content-disposition", disposition), ("cache-control", "no-store"), policy];
         (headers, bytes).into_response()
     };
+    site.asked.lock().expect("no handler has panicked").extend((method != Method::HEAD).then(|| name.clone()));
     match &*name {
         "data" => {
             served("application/octet-stream", "attachment; filename*=UTF-8''%D0%A1%D1%87%D1%91%D1%82.bin", noise())
         }
         "huge" => served("application/zip", "attachment; filename=huge.zip", vec![0; 51 << 20]),
-        "slow" => {
-            let rest = stream::once(site.hurry.cancelled_owned()).map(|()| noise());
+        "slow" | "endless" => {
+            let ends = if name == "slow" { site.hurry } else { CancellationToken::new() };
+            let rest = stream::once(ends.cancelled_owned()).map(|()| noise());
             let body = Body::from_stream(stream::iter([noise()]).chain(rest).map(Ok::<_, std::io::Error>));
-            ([("content-type", "application/zip"), ("content-disposition", "attachment; filename=slow.zip")], body)
+            (
+                [("content-type", "application/zip")],
+                [("content-disposition", format!("attachment; filename={name}.zip"))],
+                body,
+            )
                 .into_response()
         }
         "raw" => {
@@ -88,8 +102,8 @@ async fn file(State(site): State<Site>, method: Method, Path(name): Path<String>
             ([("content-type", "application/pdf")], [("content-disposition", named)], pdf(&name)).into_response()
         }
         "shown" => served("application/pdf", "inline; filename=\"May 2027.pdf\"", pdf(&name)),
-        "posted.pdf" if method != Method::POST => Html("Please sign in").into_response(),
-        "once.pdf" if site.link_used.swap(true, Ordering::Relaxed) => StatusCode::GONE.into_response(),
+        "posted.pdf" | "new-tab.pdf" if method != Method::POST => Html("Please sign in").into_response(),
+        "once.pdf" if site.repeated().contains(&name) => StatusCode::GONE.into_response(),
         _ => served("application/pdf", "inline", pdf(&name)),
     }
 }

@@ -41,11 +41,16 @@ enum Event {
 impl Agent {
     /// Nothing if Chromium is not installed.
     pub async fn start(browser: Browser) -> Option<Self> {
+        Self::start_with(browser, "").await
+    }
+
+    /// `flags` are for Chromium, as a shell reads them.
+    pub async fn start_with(browser: Browser, flags: &str) -> Option<Self> {
         let home = Home::prepare();
         let offline = quoted(offline_chromium(&home.path("work"))?);
         // The HTTPS site signs its own certificate.
         let chromium =
-            home.script("chromium", &format!("#!/bin/sh\nexec {offline} \"$@\" --ignore-certificate-errors\n"));
+            home.script("chromium", &format!("#!/bin/sh\nexec {offline} \"$@\" --ignore-certificate-errors {flags}\n"));
         home.aside.set_options(&["--chromium", chromium.to_str()?]);
         home.set("CHROME_COMMAND", chromium).set("HOMETABS_BROWSER", format!("{browser:?}")).launch().await;
         Some(Self { ana: home.chat("ana"), home, browser, asked: None, errands: 0, newest_card: 0 })

@@ -10,9 +10,9 @@ use serde::Deserialize;
 
 use super::{
     address,
-    backend::{Backend, unexpected},
+    backend::{Backend, Viewer, unexpected},
     failure::Failure,
-    page::Call,
+    page::{Call, Pdfs},
     session::Session,
     views::{
         refs::Place,
@@ -111,9 +111,10 @@ impl Session {
 
     async fn collect_all(&mut self, limit: Duration) {
         for _ in 0..MAX_DOWNLOADS {
-            match self.next_download(Duration::ZERO, limit).await {
+            match self.await_download(limit).await {
                 Ok(Some(Download { name, state: Transfer::Running })) => {
-                    self.notes.push(format!("{} is still downloading. It goes to the user when done.", quoted(&name)));
+                    let note = format!("{} is still downloading. It goes to the user when done.", quoted(&name));
+                    self.notes.extend((!self.notes.contains(&note)).then_some(note));
                     self.transfers.slow.entry(name).or_default();
                     return;
                 }
@@ -132,11 +133,25 @@ impl Session {
     }
 
     async fn save_shown(&mut self, viewer: &Place) -> Result<(), Failure> {
-        // Chrome has turned each PDF from a server into a download already.
-        let served = matches!(self.backend, Backend::Aside(_));
-        let Saving { begun, elsewhere } = self.ask(viewer, Call::SavePdfs { served }).await?.outcome;
-        let hint = |url: &String| format!("The page shows a PDF. To get it, open {}", address::shown(url));
-        self.notes.extend(elsewhere.iter().map(hint));
+        let which = match &self.backend {
+            // It has turned each PDF from a server into a download already.
+            Backend::Chrome(_) => Pdfs::Made,
+            Backend::Aside(aside) => match aside.viewer(&viewer.tab).await? {
+                Viewer::Gives => Pdfs::None,
+                // The server may have yet to answer the page's own request.
+                Viewer::Absent => Pdfs::Itself,
+                Viewer::Shut => Pdfs::All,
+            },
+        };
+        if which == Pdfs::None {
+            self.collect_all(if self.transfers.has_slow() { SLOW_LIMIT } else { CALL_LIMIT }).await;
+        }
+        let Saving { begun, elsewhere } = self.ask(viewer, Call::SavePdfs { which }).await?.outcome;
+        let hint = match which {
+            Pdfs::Itself => "A PDF in the page has not loaded. If a wait does not bring it, open",
+            _ => "The page shows a PDF. To get it, open",
+        };
+        self.notes.extend(elsewhere.iter().map(|url| format!("{hint} {}", address::shown(url))));
         for _ in 0..begun.min(MAX_DOWNLOADS) {
             // A site that will not give it again may answer with its sign-in page.
             let slow = self.transfers.slow.clone();
@@ -152,6 +167,19 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    /// The gateway hears of it before the wait, so that it can tell the user if this worker is stopped.
+    async fn await_download(&mut self, limit: Duration) -> Result<Option<Download>, Fault> {
+        match self.next_download(Duration::ZERO, Duration::ZERO).await? {
+            Some(running @ Download { state: Transfer::Running, .. }) if !limit.is_zero() => {
+                if let (Ok(user), false) = (self.gate.user(), self.transfers.slow.contains_key(&running.name)) {
+                    user.hand_file(running, false).await.ok();
+                }
+                self.next_download(Duration::ZERO, limit).await
+            }
+            other => Ok(other),
+        }
     }
 
     async fn next_download(&mut self, to_begin: Duration, to_finish: Duration) -> Result<Option<Download>, Fault> {

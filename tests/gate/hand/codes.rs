@@ -24,6 +24,7 @@ pub async fn cases(agent: &mut Agent) {
         a_code_that_comes_across_a_restart_is_not_passed_on(agent, &site).await;
         a_code_that_comes_early_waits_for_a_tap(agent).await;
     }
+    a_request_for_a_passkey_is_told(agent, &site).await;
     a_code_does_not_follow_the_tab_to_another_site(agent, &site).await;
     a_code_fills_its_boxes_and_is_seen_nowhere(agent, &site).await;
     // Chrome's tabs outlive their worker, and Aside's do not.
@@ -95,6 +96,22 @@ async fn an_echo_stays_covered_for_later_workers(agent: &mut Agent, site: &Site)
     assert!(!agent.home.model.requests().iter().any(|request| request.mentions(CODE)));
 }
 
+async fn asides_own_tools_show_no_code(agent: &mut Agent) {
+    let code = "console.log((await snapshot(page)).tree); display(await page.screenshot())";
+    let said = agent.call("repl", json!({ "title": "Look", "code": code }), |_| APPROVE).await.ok();
+    let shown = said.has("Took ••••").has("Use the screenshot tool").text;
+    let mut words = shown.split(|sign: char| !sign.is_alphanumeric());
+    assert!(!words.any(|word| word.len() == 1 && CODE.contains(word)), "the digits are listed:\n{shown}");
+    assert_eq!(agent.home.model.requests().last().expect("the result").tool_result().images, 0);
+}
+
+async fn a_request_for_a_passkey_is_told(agent: &mut Agent, site: &Site) {
+    agent.begin_at(&site.url("passkey")).await;
+    let offered = agent.act(&[["click", "Offer", ""]], APPROVE).await.ok();
+    assert!(!offered.text.contains("passkey or"), "{}", offered.text);
+    agent.act(&[["click", "Next", ""]], APPROVE).await.ok().has("asked for a passkey");
+}
+
 async fn ask(agent: &mut Agent) -> Message {
     agent.send("enter_code", json!({ "ref": "First" }));
     agent.ana.hears_one("a request for a code", |message| message.button("Cancel").is_some()).await
@@ -159,6 +176,9 @@ async fn a_code_fills_its_boxes_and_is_seen_nowhere(agent: &mut Agent, site: &Si
     let view = agent.freely("look", json!({})).await.text;
     assert_has(&view, &["\"Took ••••\"", "?last=••••", "\nTook ••••"]);
     assert!(!view.lines().any(|line| line.len() == 1 || line == "••••"), "the digits are listed:\n{view}");
+    if agent.browser == Browser::Aside {
+        asides_own_tools_show_no_code(agent).await;
+    }
     agent.freely("screenshot", json!({})).await;
     agent.finish().await;
     hears_a_picture(agent, said.cards.last().unwrap_or(&request)).await;

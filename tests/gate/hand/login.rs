@@ -5,7 +5,7 @@ use axum::http::{HeaderMap, header};
 use axum::response::Html;
 use axum::routing::get;
 use hometabs_testkit::Process;
-use hometabs_testkit::home::paths::{binary, quoted};
+use hometabs_testkit::home::paths::{binary, quoted, repository};
 use hometabs_testkit::wait::within;
 use nix::sys::signal::Signal;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -92,4 +92,18 @@ async fn signs_in_with_a_saved_password(agent: &mut Agent, site: &Site) {
     agent.act(&[["click", "Sign in", ""]], APPROVE).await.ok().has("Welcome").card();
     site.received(&[&format!("user=ana.home&password={PASSWORD}")]).await;
     super::assert_nowhere(agent, PASSWORD).await;
+}
+
+/// A made-up password manager, which puts its menu where 1Password does: in its own frame, in a closed shadow root.
+#[tokio::test]
+async fn a_locked_vault_and_a_missing_login_show_in_the_view() {
+    let flag = format!("--load-extension={}", quoted(repository().join("tests/gate/hand/vault")));
+    let Some(mut agent) = Agent::start_with(Browser::Chrome, &flag).await else { return };
+    let site = Site::start(Router::new().route("/form", get(Html(FORM)))).await;
+    for (state, words) in [("locked", "Unlock the vault"), ("empty", "No items to show")] {
+        agent.begin_at(&site.url(&format!("form?{state}"))).await;
+        agent.act(&[["click", "User", ""], ["wait", "", words]], DENY).await.ok();
+        let view = agent.freely("look", hometabs_testkit::json!({})).await.has(words).text;
+        assert!(!view.contains("(hidden)"), "an empty password reads as filled: {view}");
+    }
 }

@@ -19,8 +19,12 @@ use crate::browser::{
     views::render::clip,
 };
 
-const DRIVER: &str =
-    concat!(include_str!("aside_tab.js"), include_str!("aside_files.js"), include_str!("aside_driver.js"));
+const DRIVER: &str = concat!(
+    include_str!("aside_tab.js"),
+    include_str!("aside_files.js"),
+    include_str!("aside_viewer.js"),
+    include_str!("aside_driver.js")
+);
 /// Marks our line among whatever else the repl prints.
 const MARK: &str = "hometabs:";
 /// No answer is near this long.
@@ -38,6 +42,16 @@ pub(super) struct Part {
     /// Of a file's chunk.
     #[serde(default)]
     pub sum: u32,
+}
+
+/// What the browser's PDF viewer does in a tab.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub enum Viewer {
+    /// What it shows has become a download.
+    Gives,
+    Absent,
+    /// We cannot reach it, or it is not as we know it.
+    Shut,
 }
 
 impl Aside {
@@ -75,6 +89,11 @@ impl Aside {
             }
         }
         Ok(results)
+    }
+
+    pub async fn viewer(&self, tab: &str) -> Result<Viewer, Fault> {
+        let (part, _) = self.ask("globalThis.hometabs", &format!("viewer({})", json!(tab))).await?;
+        part.and_then(|part| serde_json::from_str(&part.text).ok()).ok_or_else(|| failed("it printed no answer"))
     }
 
     pub(super) async fn ask(&self, driver: &str, call: &str) -> Result<(Option<Part>, CallToolResult), Fault> {

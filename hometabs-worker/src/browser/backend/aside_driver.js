@@ -24,6 +24,8 @@ function driver(scripts) {
   const notices = [];
   /** @type {string[]} */
   let parts = [];
+  /** @type {Map<string, AsideViewer>} */
+  const viewers = new Map();
 
   /**
    * Only raw CDP tells a popup of ours from a tab that the user opened at the same moment. Aside's way to it is
@@ -62,11 +64,44 @@ function driver(scripts) {
     return { Opened: { tab: id } };
   }
 
-  /** Drops the tabs that have closed, and takes up those that ours have opened. */
-  async function listTabs() {
+  async function listTargets() {
     /** @type {any[] | undefined} */
     let targets;
     for (const { page } of [...owned.values()].reverse()) targets ??= (await cdp(page, "Target.getTargets"))?.targetInfos;
+    return targets;
+  }
+
+  /** Takes each PDF that has newly come up in a tab of ours, before a next step can leave it. @param {any[]} targets */
+  async function takePdfs(targets) {
+    const [shown, limit] = [viewersIn(targets), Date.now() + COMMAND_LIMIT_MS];
+    for (const id of viewers.keys()) if (shown.every((viewer) => viewer.id !== id)) viewers.delete(id);
+    for (const { id, tab: owner = "" } of shown) {
+      const tab = owned.get(owner);
+      if (!tab || viewers.has(id) || Date.now() > limit) continue;
+      const viewer = new AsideViewer(tab, (method, params) => cdp(tab.page, method, params), id);
+      viewers.set(id, viewer);
+      // One at a time, since a download does not say which viewer it is from.
+      await viewer.gives;
+    }
+    return shown;
+  }
+
+  /** `Viewer` in aside.rs. @param {string} id */
+  async function viewerOf(id) {
+    for (const limit = Date.now() + VIEWER_LIMIT_MS; Date.now() < limit; await sleep(VIEWER_POLL_MS)) {
+      const targets = await listTargets();
+      if (!targets) return "Shut";
+      const shown = await takePdfs(targets);
+      const answers = await Promise.all(shown.filter(({ tab }) => tab === id).map((it) => viewers.get(it.id)?.gives ?? true));
+      if (answers.length > 0) return answers.every(Boolean) ? "Gives" : "Shut";
+      if (shown.some(({ tab }) => !tab)) return "Shut";
+    }
+    return "Absent";
+  }
+
+  /** Drops the tabs that have closed, and takes up those that ours have opened. */
+  async function listTabs() {
+    const targets = await listTargets();
     const listed = targets ?? (owned.size > 0 ? await use("listBrowserTabs", () => listBrowserTabs()) : []);
     for (const { targetId: id, openerId: opener, type } of listed) {
       if (type !== "page" || owned.has(id) || !owned.has(opener) || owned.size >= MAX_TABS) continue;
@@ -79,7 +114,8 @@ function driver(scripts) {
       if (live) Object.assign(state, { url: live.url || state.url, title: live.title });
       else if (!id.startsWith("own ")) owned.delete(id);
     }
-    return { Tabs: { tabs: [...owned.values()].map((tab) => tab.state), notices: notices.splice(0) } };
+    await takePdfs(targets ?? []);
+    return { Tabs: { tabs: [...owned.values()].map((tab) => tab.state), notices: [...notices.splice(0), ...asideFiles.notices()] } };
   }
 
   /**
@@ -90,7 +126,10 @@ function driver(scripts) {
     if (op === "Tabs") return listTabs();
     if (op === "NewTab") return newTab();
     if (op.Guard || op.Release) return "Done";
-    if (op.Files?.NextDownload) return asideFiles.next(op.Files.NextDownload);
+    if (op.Files?.NextDownload) {
+      await takePdfs((await listTargets()) ?? []);
+      return asideFiles.next(op.Files.NextDownload);
+    }
     const tab = owned.get(id);
     if (!tab) throw new Fault("NoTab");
     owned.delete(id);
@@ -175,5 +214,8 @@ function driver(scripts) {
     return part(0);
   }
 
-  return { run, part, files: asideFiles };
+  /** @param {string} id */
+  const viewer = async (id) => ({ text: JSON.stringify(await viewerOf(id)), parts: 1 });
+
+  return { run, part, viewer, files: asideFiles };
 }

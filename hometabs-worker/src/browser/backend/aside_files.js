@@ -23,29 +23,50 @@ function checksum(index, bytes) {
 class AsideFiles {
   /** `state` is a `Transfer` of hometabs-proto. @type {{name: string, state: unknown, bytes?: any}[]} */
   downloads = [];
+  begun = false;
   wake = () => {};
   /** The file that the worker is reading. @type {any} */
   outgoing;
   /** The chunks of each file that the worker has written. @type {Uint8Array[][]} */
   incoming = [];
 
-  /** @param {any} download */
-  async follow(download) {
-    if (this.downloads.length >= MAX_WAITING_DOWNLOADS) return;
-    /** @type {AsideFiles["downloads"][number]} */
-    const entry = { name: download.suggestedFilename(), state: "Running" };
-    this.downloads.push(entry);
-    this.wake();
-    try {
+  /** @type {(name: string, download: any) => Promise<void>} */
+  follow(name, download) {
+    return this.track(name, async () => {
       const place = await download.path();
       const { size } = await fs.stat(place);
       // At once, since the next download of this name may replace it.
-      if (size <= MAX_FILE_BYTES) entry.bytes = await fs.readFile(place);
-      entry.state = entry.bytes ? { Whole: [] } : { TooLarge: { size, place } };
+      return size > MAX_FILE_BYTES ? { size, place } : { bytes: await fs.readFile(place) };
+    });
+  }
+
+  /**
+   * @param {string} name
+   * @param {() => Promise<{bytes: any} | {size: number, place: string} | undefined>} arrive Nothing if a download has
+   * taken its place.
+   */
+  async track(name, arrive) {
+    if (this.downloads.length >= MAX_WAITING_DOWNLOADS) return;
+    /** @type {AsideFiles["downloads"][number]} */
+    const entry = { name, state: "Running" };
+    this.downloads.push(entry);
+    this.begun = true;
+    this.wake();
+    try {
+      const file = await arrive();
+      if (!file) this.downloads = this.downloads.filter((other) => other !== entry);
+      else Object.assign(entry, "bytes" in file ? { ...file, state: { Whole: [] } } : { state: { TooLarge: file } });
     } catch {
       entry.state = "Failed";
     }
     this.wake();
+  }
+
+  /** The `Notice` of downloads that have begun since this was last asked. */
+  notices() {
+    const { begun } = this;
+    this.begun = false;
+    return begun ? ["Download"] : [];
   }
 
   /**

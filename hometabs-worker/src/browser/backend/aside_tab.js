@@ -93,9 +93,14 @@ class AsideTab {
       this.chooser = chooser;
       note("FileChooser");
     });
-    page.on("download", (/** @type {any} */ download) => {
-      asideFiles.follow(download);
-      note("Download");
+    this.downloads = 0;
+    /** For the download that a PDF viewer is about to begin. @type {((name: string) => Promise<string>) | undefined} */
+    this.rename = undefined;
+    page.on("download", async (/** @type {any} */ download) => {
+      const [{ rename }, name] = [this, download.suggestedFilename()];
+      this.rename = undefined;
+      asideFiles.follow(rename ? await rename(name) : name, download);
+      this.downloads += 1;
     });
     page.on("dialog", (/** @type {any} */ opened) => {
       const [kind, message] = [opened.type(), [...opened.message()].slice(0, 1000).join("")];

@@ -6,7 +6,10 @@ mod chrome;
 
 use hometabs_proto::chrome::{Answer, Fault, Op};
 
-pub use self::{aside::Aside, chrome::Chrome};
+pub use self::{
+    aside::{Aside, Viewer},
+    chrome::Chrome,
+};
 
 pub type Results = Vec<Result<Answer, Fault>>;
 

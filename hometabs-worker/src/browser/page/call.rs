@@ -85,7 +85,7 @@ pub enum Call<'a> {
         checked: bool,
     },
     SavePdfs {
-        served: bool,
+        which: Pdfs,
     },
     FileInput {
         near: bool,
@@ -98,6 +98,18 @@ impl Call<'_> {
         request["element"] = json!(element);
         Op::Call { frame, request: request.to_string() }
     }
+}
+
+/// Which of the PDFs that a document shows it is to download. Each takes in those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pdfs {
+    None,
+    /// By the page's script, so no request is repeated.
+    Made,
+    /// The document, if it is one.
+    Itself,
+    All,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -147,6 +159,7 @@ pub struct Reading {
     /// The blocks are the document's, not a choice from them.
     pub whole: bool,
     pub shows_pdf: bool,
+    pub asks_passkey: bool,
     /// With which the server sent the document, or 0.
     pub status: u16,
     /// A server has answered one of its script's requests with a fault.

@@ -25,18 +25,17 @@ function newPdfs() {
 }
 
 /**
- * Has the browser download each, as a link would. Returns how many, and the addresses that a link of this page cannot
- * download.
- * @param {{served: boolean}} request Without `served`, only what the page has made itself.
+ * Has the browser download each, as a link would. Returns how many, and the addresses that are left to be opened.
+ * @param {{which: "none" | "made" | "itself" | "all"}} request `Pdfs` in call.rs.
  */
-function savePdfs({ served }) {
+function savePdfs({ which }) {
   /** @type {{begun: number, elsewhere: string[]}} */
   const saved = { begun: 0, elsewhere: [] };
   for (const href of new Set(newPdfs())) {
     toldPdfs.add(href);
     const made = !href.startsWith("http");
-    if (!made && !served) continue;
-    if (made || new URL(href).origin === location.origin) {
+    if (which === "none" || (which === "made" && !made)) continue;
+    if (made || document.contentType === PDF || (which === "all" && new URL(href).origin === location.origin)) {
       const download = made ? `${document.contentType === PDF ? "document" : tidy(document.title) || "document"}.pdf` : "";
       Object.assign(document.createElement("a"), { href, download }).click();
       saved.begun += 1;

@@ -2,7 +2,7 @@
 
 mod call;
 
-pub use call::{Aim, Call, Element, Entry, Facts, Outcome, Purpose, Reading, Scope, Told};
+pub use call::{Aim, Call, Element, Entry, Facts, Outcome, Pdfs, Purpose, Reading, Scope, Told};
 
 /// An expression that builds the reader of one document.
 pub const READER: &str = concat!(

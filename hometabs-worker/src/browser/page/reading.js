@@ -142,6 +142,7 @@ function readingOf(pages, page, whole, gone) {
     title: clip(tidy(document.title), NAME_LIMIT),
     whole,
     showsPdf: newPdfs().length > 0,
+    asksPasskey: takePasskeyRequest(),
     status: /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"))[0]?.responseStatus ?? 0,
     requestFailed: /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource")).some(
       ({ initiatorType, responseStatus }) => /fetch|xmlhttp/.test(initiatorType) && (responseStatus >= 500 || responseStatus === 429),

@@ -14,6 +14,18 @@ const CARD_SHAPE =
 /** A field stays secret after "show password" has made it a text field. @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
 
+/** The browser asks for a passkey in a window of its own, which no view or picture shows. watch.js tells of it. */
+let askedForPasskey = false;
+addEventListener("hometabs.passkey", () => {
+  askedForPasskey = true;
+});
+
+function takePasskeyRequest() {
+  const asked = askedForPasskey;
+  askedForPasskey = false;
+  return asked;
+}
+
 /** @param {string} text */
 function hasCardChecksum(text) {
   const digits = [...text.replace(/\D/g, "")].reverse().map(Number);

@@ -14,6 +14,7 @@ function watch({ command, limit }) {
   const RESTLESS_MS = 450;
   /** An interval this short drives an animation, as jQuery's does. */
   const TICK_MS = 50;
+  const PDF_LIFE_MS = 60_000;
   const key = Symbol.for("hometabs.watch");
 
   function begin() {
@@ -50,6 +51,23 @@ function watch({ command, limit }) {
 
     wrap(window, "fetch", countPromise);
     for (const body of ["json", "text"]) wrap(Response.prototype, body, countPromise);
+    // A page often lets go of a PDF's address as soon as it shows it, and we have yet to save it from there.
+    wrap(URL, "createObjectURL", (original, self, values) => {
+      const address = Reflect.apply(original, self, values);
+      if (values[0]?.type !== "application/pdf") return address;
+      URL.revokeObjectURL = new Proxy(URL.revokeObjectURL, {
+        apply: (revoke, _, [given]) => (given === address ? void later(() => revoke(given), PDF_LIFE_MS) : revoke(given)),
+      });
+      return address;
+    });
+    // A password manager may have put its own `get` before the browser's. Pages without HTTPS have neither.
+    const { credentials } = navigator;
+    if (credentials) {
+      wrap(Object.hasOwn(credentials, "get") ? credentials : CredentialsContainer.prototype, "get", (original, self, values) => {
+        if (values[0]?.publicKey && values[0].mediation !== "conditional") dispatchEvent(new Event("hometabs.passkey"));
+        return Reflect.apply(original, self, values);
+      });
+    }
     wrap(XMLHttpRequest.prototype, "send", (original, self, values) => {
       Reflect.apply(original, self, values);
       if (self.readyState === XMLHttpRequest.DONE) return;

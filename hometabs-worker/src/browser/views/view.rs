@@ -21,6 +21,8 @@ const FRAME_BUDGET_CHARS: usize = 10_000;
 const MAX_FRAMES: usize = 20;
 /// Fewer repeated controls than this cost less than the line that stands for them.
 const FOLD_FROM: usize = 4;
+const PASSKEY: &str =
+    "The page has asked for a passkey or a security key, which only the user at the computer can give.";
 
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
@@ -83,6 +85,7 @@ impl Session {
         Box::pin(self.cover(&place, false)).await?;
         let told: Told<Reading> = self.ask(&place, Call::Read { scope, text, page }).await?;
         self.transfers.viewers.extend(told.outcome.shows_pdf.then(|| place.clone()));
+        self.notes.extend(told.outcome.asks_passkey.then(|| PASSKEY.to_owned()));
         let blocks = &told.outcome.blocks;
         if !place.frames.is_empty() {
             spent.nodes += blocks.iter().map(|block| block.nodes.len()).sum::<usize>();
