@@ -40,6 +40,16 @@ impl Home {
         self.0.join("agents")
     }
 
+    /// The speech model.
+    pub fn whisper(&self) -> PathBuf {
+        self.0.join("whisper")
+    }
+
+    /// The `HOME` of a project's commands.
+    pub fn scratch(&self, id: ConversationId) -> PathBuf {
+        self.0.join("scratch").join(id.to_string())
+    }
+
     pub fn plugin(&self) -> PathBuf {
         self.0.join("plugin")
     }

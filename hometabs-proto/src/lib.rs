@@ -1,7 +1,8 @@
 //! The messages between Hometabs' processes, and their framing.
 //!
-//! This crate holds the wire and nothing else: no I/O beyond the codec, and no decisions. bincode is not
-//! self-describing, so any change to a message needs a new [`VERSION`]; the golden bytes in `tests/` notice.
+//! Beside the wire it holds only [`text`], which both sides must write alike: no I/O beyond the codec, and no decisions.
+//! bincode is not self-describing, so any change to a message needs a new [`VERSION`]. The golden
+//! bytes in `tests/` notice.
 
 pub mod card;
 pub mod chrome;
@@ -12,6 +13,7 @@ pub mod handover;
 pub mod media;
 pub mod project_host;
 pub mod terminal;
+pub mod text;
 pub mod watch;
 pub mod worker;
 

@@ -6,10 +6,13 @@ use std::{
 };
 
 use cap_std::{ambient_authority, fs::Dir};
-use hometabs_proto::files::{FOLDER, MAX_OUT, Size, Upload};
+use hometabs_proto::{
+    files::{FOLDER, MAX_OUT, Size, Upload},
+    text::clip,
+};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::browser::views::render::{clip, quoted};
+use crate::browser::views::render::quoted;
 
 const LISTED: usize = 40;
 

@@ -59,7 +59,7 @@ pub fn login(site: Option<&str>) -> anyhow::Result<()> {
 fn wait_until_free(profile: &Profile, desktop: &Desktop) -> anyhow::Result<()> {
     let (mut deadline, mut told) = (Instant::now() + QUIT_LIMIT, false);
     while let Err(held) = profile.check_free() {
-        if desktop.ask_to_quit()? {
+        if desktop.ask_to_quit() {
             deadline = Instant::now() + QUIT_LIMIT;
             if !std::mem::replace(&mut told, true) {
                 println!("Waiting for the running errand to end. /stop in its chat ends it now.");

@@ -17,11 +17,10 @@ pub use self::{
     watcher::{MIN_INTERVAL, Watcher},
 };
 use crate::{
-    conversation::{ConversationId, MINUTE, Millis},
+    conversation::{ConversationId, DAY, MINUTE, Millis},
     times,
 };
 
-pub const DAY: Millis = 24 * 60 * MINUTE;
 /// For so long, the buttons under an entry's last message still work.
 const KEPT_WHEN_DONE: Millis = 30 * DAY;
 /// Half of the workers, so that the chats always have some.

@@ -1,10 +1,12 @@
 use hometabs_proto::watch::{Finding, Sighting, Until, Watch};
 
 use super::*;
-use crate::times::{recurrence::Recurrence, when};
+use crate::{
+    conversation::HOUR,
+    times::{recurrence::Recurrence, when},
+};
 
 const HOME: ConversationId = ConversationId::new(1, None);
-const HOUR: Millis = 60 * MINUTE;
 
 /// In New York, at noon before the clocks go forward.
 fn agenda() -> (Agenda, Millis) {

@@ -1,6 +1,6 @@
 //! What `hometabs login` needs of the gateway: its Chrome, started as the gateway starts it, and the profile set free.
 
-use std::{path::PathBuf, process::Command, time::Duration};
+use std::{path::PathBuf, process::Command};
 
 use anyhow::{Context, ensure};
 use hometabs_proto::{
@@ -13,8 +13,6 @@ use crate::{
     control::client,
     settings::{Settings, Sources},
 };
-
-const ANSWER_LIMIT: Duration = Duration::from_secs(10);
 
 pub struct Desktop(Settings);
 
@@ -47,11 +45,7 @@ impl Desktop {
     }
 
     /// Asks a running gateway to quit its Chrome. Returns whether it put that off because an errand is running.
-    pub fn ask_to_quit(&self) -> anyhow::Result<bool> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let asked =
-            async { tokio::time::timeout(ANSWER_LIMIT, client::exchange(&self.0.home, Order::QuitChrome)).await };
-        let reply = runtime.block_on(asked);
-        Ok(matches!(reply, Ok(Ok(ControlReply::Busy))))
+    pub fn ask_to_quit(&self) -> bool {
+        matches!(client::ask(Order::QuitChrome), Ok(ControlReply::Busy))
     }
 }

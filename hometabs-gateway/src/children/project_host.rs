@@ -52,7 +52,7 @@ impl Children {
         let search_path = programs::search_path(&settings.user_home);
         let plan = Plan {
             folder,
-            scratch: settings.home.0.join("scratch").join(id.to_string()),
+            scratch: settings.home.scratch(id),
             user_home: settings.user_home.clone(),
             toolchains: projects::toolchains(settings, &search_path),
             environment: projects::environment(settings, &search_path),

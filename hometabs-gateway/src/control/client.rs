@@ -37,7 +37,7 @@ pub fn running_pid() -> Option<u32> {
     if let Ok(ControlReply::Status(status)) = ask(Order::Status) { Some(status.pid) } else { None }
 }
 
-pub(crate) async fn exchange(home: &Home, order: Order) -> anyhow::Result<ControlReply> {
+async fn exchange(home: &Home, order: Order) -> anyhow::Result<ControlReply> {
     let absent = || format!("the gateway is not running (looked in {})", home.0.display());
     let _visit = home.enter().with_context(absent)?;
     let stream = Stream::connect(Home::CONTROL_SOCKET.to_fs_name::<GenericFilePath>()?).await.with_context(absent)?;

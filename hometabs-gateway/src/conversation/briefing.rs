@@ -1,5 +1,7 @@
 //! The prompt for a request, with what the model cannot know from its own history.
 
+use hometabs_proto::text::one_line;
+
 use super::{Request, Thread};
 
 const CONTINUED: &str = "[Hometabs: the request below was cut off, and the user has asked to continue it. Some of its \
@@ -13,10 +15,7 @@ const NO_BROWSER: &str = "[Hometabs: the browser is not available right now, and
 
 pub fn briefing(request: &Request, thread: &Thread, no_browser: bool) -> String {
     let history = if request.continued { Some(CONTINUED) } else { thread.unfinished.then_some(UNFINISHED) };
-    let unknown = thread.unknown.as_ref().map(|action| {
-        let action = action.split_whitespace().collect::<Vec<_>>().join(" ");
-        format!("{UNKNOWN}\n> {action}")
-    });
+    let unknown = thread.unknown.as_ref().map(|action| format!("{UNKNOWN}\n> {}", one_line(action)));
     let parts = [history, unknown.as_deref(), no_browser.then_some(NO_BROWSER), Some(&request.prompt)];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }

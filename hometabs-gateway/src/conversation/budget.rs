@@ -17,7 +17,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn day_is_spent(&self) -> Option<Failure> {
+    fn day_is_spent(&self) -> Option<Failure> {
         reached(self.day, self.spent_today, true)
     }
 }

@@ -3,8 +3,11 @@
 //! An approved action is journalled in the same commit that lets the worker hear of it. Whatever ends an errand
 //! closes its card as a no, and makes an action without an outcome *unknown*.
 
-use hometabs_proto::card::{Card, Outcome as ActionOutcome, Performed, Reply};
-use hometabs_proto::files::Attachment;
+use hometabs_proto::{
+    card::{Card, Outcome as ActionOutcome, Performed, Reply},
+    files::Attachment,
+    text::one_line,
+};
 
 use super::{
     Effect, ErrandFailure, MINUTE, Millis, Notice, Outcome, Request, Thread,
@@ -229,7 +232,7 @@ impl Conversation {
         let Some(waiting) = self.stop_waiting(|_| true, now) else { return };
         // Kept with the request, so that Continue has it after a crash.
         if let (Some(errand), Prompt::Question { text, .. }) = (&mut self.errand, &waiting.prompt) {
-            let question = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            let question = one_line(text);
             errand.request.prompt += &format!("\n\n[You asked, and the user answered below]\n> {question}\n{answer}");
             errand.request.files.kept.extend(attachments.iter().cloned());
             self.effects.push(Effect::SaveRequest(errand.request.clone()));

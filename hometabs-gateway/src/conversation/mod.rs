@@ -41,6 +41,8 @@ pub use self::{
 
 pub const SECOND: Millis = 1000;
 pub const MINUTE: Millis = 60 * SECOND;
+pub const HOUR: Millis = 60 * MINUTE;
+pub const DAY: Millis = 24 * HOUR;
 
 /// Past this age the user may have done the errand themselves, so it waits for a button.
 pub const STALE_AFTER: Millis = 5 * MINUTE;

@@ -1,6 +1,6 @@
 //! What was heard in a request's recordings becomes part of its prompt, and the worker never sees them.
 
-use hometabs_proto::{files::Kind, media::Unreadable, worker::quoted};
+use hometabs_proto::{files::Kind, media::Unreadable, text::quoted};
 
 use super::{Incoming, Notice, Request, Step, chat::Conversation};
 

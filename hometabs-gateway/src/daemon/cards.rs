@@ -1,29 +1,16 @@
-//! Puts cards into the outbox, approved actions into the journal, and answers what is asked about both.
+//! Puts cards into the outbox, and approved actions into the journal.
 
 use hometabs_proto::{
-    card::{Approval, Grant, Reply},
+    card::{Grant, Reply},
     worker::ToWorker,
 };
 
-use super::{
-    Daemon,
-    effects::Act,
-    logged, now,
-    tools::{Answer, Call},
-};
+use super::{Daemon, effects::Act, logged, now};
 use crate::{
-    approval,
-    conversation::{CARD_LIFE, CardEffect, CardState, ConversationId, Millis, Outcome, Prompt, Tap},
-    store::{Preference, Write},
-    telegram::{
-        courier::AfterTap,
-        outgoing::{Body, File, Outgoing, Text},
-    },
-    wording::{
-        self, cards,
-        lists::{FETCH, Page},
-        receipts,
-    },
+    conversation::{CardEffect, CardState, ConversationId, Prompt},
+    store::Write,
+    telegram::outgoing::{Body, File, Outgoing, Text},
+    wording::cards,
 };
 
 impl Daemon {
@@ -45,7 +32,7 @@ impl Daemon {
                 // Running the tests again is no second payment.
                 let is_code = matches!(action.grant, Some(Grant::Project | Grant::Terminal));
                 let earlier = logged(self.store.same_receipt(id.chat, &action)).flatten().filter(|_| !is_code);
-                let (text, file) = cards::approval(card, &action, earlier.as_ref(), now());
+                let (text, file) = cards::approval(card, &action, earlier.as_ref(), &self.local(id));
                 // The buttons come last. A card can do without its picture, but not without its file.
                 if let Some(picture) = &action.screenshot {
                     self.enqueue(Outgoing::new(id, Body::Photos(vec![File::picture("page", picture)])));
@@ -81,74 +68,5 @@ impl Daemon {
         let text = self.scrubbed(text);
         self.round.writes.push(Write::OpenCard { id, card, text: text.clone() });
         self.enqueue(Outgoing { card: Some(card), ..Outgoing::new(id, Body::Text(text)) });
-    }
-
-    pub(super) fn receipts_page(&self, id: ConversationId, words: &str, skip: u32) -> rusqlite::Result<Page> {
-        Ok(receipts::page(&self.store.receipts(Some(id.chat), words, skip, FETCH)?, !words.is_empty()))
-    }
-
-    pub(super) fn show_receipt(&mut self, id: ConversationId, receipt: i64) -> Option<&'static str> {
-        let receipt = logged(self.store.receipt(id.chat, receipt))??;
-        self.say(id, receipts::whole(&receipt));
-        if let Some(pictures) = logged(self.store.receipt_pictures(receipt.id)).filter(|found| !found.is_empty()) {
-            self.enqueue(Outgoing::new(id, Body::Photos(pictures)));
-        }
-        Some("")
-    }
-
-    pub(super) fn receipts_tool(&mut self, call: &Call) -> Answer {
-        Ok(Reply::Text(receipts::for_model(&self.store.receipts(Some(call.id.chat), call.text("words"), 0, FETCH)?)))
-    }
-
-    pub(super) fn on_approval_command(&mut self, id: ConversationId, argument: &str) {
-        if self.switch_terminals(id, argument) {
-            return;
-        }
-        let text = match approval::parse(argument) {
-            Some(mode) => self.request_approval(mode),
-            None => wording::approval::picker(self.approval, argument.is_empty()),
-        };
-        self.say(id, text);
-    }
-
-    pub(super) fn on_approval_pressed(&mut self, id: ConversationId, mode: Approval, tap: Tap) {
-        let text = self.request_approval(mode);
-        let after = if text.keyboard.is_empty() {
-            AfterTap::Replace(text.plain)
-        } else {
-            self.say(id, text);
-            AfterTap::RemoveButtons
-        };
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast: "", after });
-    }
-
-    /// Only the latest question counts, once, and not for long.
-    pub(super) fn on_off_confirmed(&mut self, id: ConversationId, asked_at: Millis, tap: Tap) {
-        if self.off_asked_at.take_if(|at| *at == asked_at).is_none_or(|at| now() > at + CARD_LIFE) {
-            return self.settle(id.chat, tap, Outcome::Expired);
-        }
-        self.set_approval(Approval::Off);
-        let after = AfterTap::Replace(wording::approval::current(Approval::Off));
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast: "", after });
-    }
-
-    fn request_approval(&mut self, mode: Approval) -> Text {
-        self.off_asked_at = (mode == Approval::Off && self.approval != mode).then(now);
-        if let Some(asked_at) = self.off_asked_at {
-            return wording::approval::confirm_off(self.approval, asked_at);
-        }
-        self.set_approval(mode);
-        wording::approval::current(mode).into()
-    }
-
-    /// Running errands follow from their next step.
-    fn set_approval(&mut self, mode: Approval) {
-        tracing::info!("approval mode: {}", approval::name(mode));
-        self.approval = mode;
-        let stored = approval::to_stored(mode, self.settings.approval);
-        self.round.writes.push(Write::Preference(Preference::Approval, stored));
-        self.round
-            .acts
-            .extend(self.scheduler.ids().map(|id| Act::Tell(id, ToWorker::Approval(approval::in_force(mode, id)))));
     }
 }

@@ -196,6 +196,10 @@ impl Daemon {
                 AfterTap::Replace(format!("{}\n\n{toast}", tap.message_text))
             }
         };
+        self.answer_tap(chat, tap, toast, after);
+    }
+
+    pub(super) fn answer_tap(&mut self, chat: i64, tap: Tap, toast: &'static str, after: AfterTap) {
         self.round.acts.push(Act::Settle { chat, tap, toast, after });
     }
 

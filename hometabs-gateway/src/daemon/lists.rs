@@ -1,6 +1,6 @@
 //! Shows lists, turns their pages in place, and hands a press on an item to the list's owner.
 
-use super::{Daemon, effects::Act, logged};
+use super::{Daemon, logged};
 use crate::{
     conversation::{ConversationId, Outcome, Tap},
     intake::lists::{List, ListPress, View},
@@ -58,7 +58,7 @@ impl Daemon {
         crate::intake::buttons::address(&mut text.keyboard, id);
         let after = if text.plain == tap.message_text { AfterTap::Keep } else { AfterTap::Redraw(text) };
         let toast = toast.unwrap_or(wording::outcome(Outcome::Expired));
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast, after });
+        self.answer_tap(id.chat, tap, toast, after);
     }
 
     fn draw(&self, id: ConversationId, view: View, words: &str) -> Text {

@@ -1,6 +1,6 @@
 //! Keeps each running errand's status message up to date, and answers `/verbose`.
 
-use super::{Daemon, effects::Act};
+use super::{Daemon, commands::Invocation};
 use crate::{
     conversation::{ConversationId, Progress, Step, Tap},
     intake::buttons,
@@ -52,18 +52,18 @@ impl Daemon {
         self.courier.show(id, live.progress.errand, status);
     }
 
-    pub(super) fn on_verbose_command(&mut self, id: ConversationId, argument: &str) {
+    pub fn on_verbose_command(&mut self, &Invocation { id, argument, .. }: &Invocation) {
         let text = match Verbosity::parse(argument) {
             Some(verbosity) => self.set_verbosity(verbosity).into(),
             None if argument.is_empty() => wording::live_status::picker(self.verbosity),
-            None => return self.misused(id, "verbose", "There is no such level."),
+            None => return self.say_usage(id, "verbose", "There is no such level."),
         };
         self.say(id, text);
     }
 
     pub(super) fn on_verbose_pressed(&mut self, id: ConversationId, verbosity: Verbosity, tap: Tap) {
         let after = AfterTap::Replace(self.set_verbosity(verbosity));
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast: "", after });
+        self.answer_tap(id.chat, tap, "", after);
     }
 
     /// Running errands follow at once. Gives the confirmation.

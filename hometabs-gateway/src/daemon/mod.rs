@@ -4,8 +4,10 @@
 //! start errands and send messages. Killing a worker alone never waits for the commit.
 
 mod agenda;
+mod approval_mode;
 mod assistant;
 mod cards;
+mod choices;
 mod commands;
 mod effects;
 mod files;
@@ -15,6 +17,8 @@ mod live_status;
 mod local;
 mod monitor;
 mod projects;
+mod receipts;
+mod reports;
 mod tools;
 mod updates;
 
@@ -29,21 +33,21 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use self::{commands::Deferred, effects::Round, files::Transfers};
-pub use self::{commands::stored_models, tools::offered as offered_tools};
+use self::{choices::Deferred, effects::Round, files::Transfers};
+pub use self::{choices::stored_models, tools::offered as offered_tools};
 use crate::{
     approval,
-    children::{Children, News, WorkerReport, choose_browser},
+    children::{Children, choose_browser},
     control::server,
-    conversation::{CardEvent, ConversationId, Event, MINUTE, Millis, SECOND, Scheduler},
-    intake::{command, strangers::Strangers},
+    conversation::{ConversationId, Event, MINUTE, Millis, SECOND, Scheduler},
+    intake::strangers::Strangers,
     live_status::{LiveStatus, Verbosity},
     model_choice::Models,
     settings::Settings,
-    store::{Preference, Store, Write},
+    store::{Preference, Store},
     telegram::{
         api::Api,
-        courier::{Courier, Delivery, Report},
+        courier::{Courier, Report},
         poller::Poller,
     },
     transcription::Transcriber,
@@ -126,7 +130,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         transfers: Transfers::new(&settings, transcriber, transfer_sender)?,
         live: HashMap::new(),
         verbosity: live_status::stored_verbosity(&store)?,
-        models: commands::stored_models(&store, &settings)?,
+        models: choices::stored_models(&store, &settings)?,
         approval: approval::from_stored(store.preference(Preference::Approval)?.as_deref(), settings.approval),
         handovers: handover::Handovers::restore(&store)?,
         assistant: assistant::Assistant::default(),
@@ -163,7 +167,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         batches: batch_sender,
         hurry: daemon.hurry_poll.clone(),
     };
-    let poller = AbortOnDropHandle::new(tokio::spawn(poller.run(command::menu())));
+    let poller = AbortOnDropHandle::new(tokio::spawn(poller.run(commands::menu())));
 
     let outcome = loop {
         if let Err(error) = daemon.finish_round() {
@@ -212,61 +216,6 @@ fn restore(store: &Store, settings: &Settings) -> anyhow::Result<Scheduler> {
 }
 
 impl Daemon {
-    fn on_worker(&mut self, report: WorkerReport) {
-        if !self.children.is_current(&report) {
-            return;
-        }
-        let Some(report) = self.follow_check(report) else { return };
-        match report.news {
-            News::Sighted(_) => {
-                self.handle(report.id, Event::WorkerLost(crate::conversation::ErrandFailure::WorkerGarbled))
-            }
-            News::Handover(news) => self.on_handover_news(report.id, news),
-            News::Remarks(remarks) => self.say(report.id, crate::wording::media::remarks(&remarks)),
-            News::Models(list) => self.on_cli_models(list),
-            News::Words { text, anew } => self.on_words(report.id, &text, anew),
-            News::File { number, download, send } => self.on_file(report.id, number, download, send),
-            News::Spent(spent) => self.on_spent(report.id, spent),
-            News::NoFastMode => self.on_no_fast_mode(report.id),
-            News::Tool { number, call } => self.on_tool(report.id, number, call),
-            News::Event(event) => {
-                match &event {
-                    Event::Step(step) => self.list_step(report.id, step),
-                    Event::WorkerLost(failure) => tracing::warn!(chat = %report.id, "worker lost: {failure:?}"),
-                    Event::Failed(failure) => tracing::warn!(chat = %report.id, "errand failed: {failure:?}"),
-                    Event::WorkerReady { .. } => {
-                        tracing::info!(chat = %report.id, "worker ready");
-                        self.tell_typed(report.id);
-                    }
-                    Event::Answered { .. } => tracing::info!(chat = %report.id, "errand answered"),
-                    _ => {}
-                }
-                self.handle(report.id, event);
-            }
-        }
-    }
-
-    fn on_courier(&mut self, report: Report) {
-        match report {
-            Report::Delivery { to, id, card, outcome } => {
-                self.courier.finished(to.chat, outcome);
-                self.round.writes.extend((outcome != Delivery::Blocked).then_some(Write::Dequeue { id }));
-                self.round.mail.insert(to.chat);
-                match (card, outcome) {
-                    (Some(card), Delivery::Done { card_message: Some(message_id) }) => {
-                        self.round.writes.push(Write::CardSent { id: to, card, message_id });
-                    }
-                    (Some(card), _) => self.handle(to, Event::Card(CardEvent::Undelivered { card })),
-                    (None, _) => {}
-                }
-            }
-            Report::ScreenLost { to, card } => self.handle(to, Event::Card(CardEvent::Undelivered { card })),
-            Report::StatusMessage { chat, message_id, shown } => {
-                self.round.writes.push(Write::StatusMessage { chat, message_id, shown });
-            }
-        }
-    }
-
     /// The timer stands still during sleep, so the wall clock is read often while there is work, and never rarely.
     /// Each poll ends a round, so the minute runs out only while Telegram cannot be reached.
     fn time_to_wake(&self) -> Duration {

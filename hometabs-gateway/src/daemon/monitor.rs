@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Daemon, now};
+use super::{Daemon, commands::Invocation, now};
 use crate::{
     conversation::ConversationId,
     monitor::{self, Alerts, Look},
@@ -31,7 +31,7 @@ impl Monitor {
 }
 
 impl Daemon {
-    pub(super) fn on_monitor_command(&mut self, id: ConversationId) {
+    pub fn on_monitor_command(&mut self, &Invocation { id, .. }: &Invocation) {
         if self.settings.monitor.is_empty() {
             return self.say(id, wording::NONE.to_owned());
         }

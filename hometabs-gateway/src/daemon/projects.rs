@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hometabs_proto::card::{Card, Grant};
 
-use super::{Daemon, effects::Act};
+use super::{Daemon, commands::Invocation};
 use crate::{
     conversation::{Button, ConversationId, Event, Outcome, Pick, Tap},
     projects,
@@ -22,7 +22,7 @@ impl Daemon {
         ConversationId { project: self.projects.get(&id).map(|chosen| chosen.project), ..id }
     }
 
-    pub(super) fn on_project_command(&mut self, home: ConversationId, typed: &str) {
+    pub fn on_project_command(&mut self, &Invocation { id: home, argument: typed, .. }: &Invocation) {
         let text = match (&*typed.to_lowercase(), projects::find(typed, &self.settings.projects)) {
             ("", _) => self.describe_project(home),
             ("off", _) | ("none" | "exit", None) => self.switch_project(home, None).unwrap_or_default(),
@@ -32,7 +32,7 @@ impl Daemon {
         self.say(home, text);
     }
 
-    pub(super) fn on_projects_command(&mut self, home: ConversationId) {
+    pub fn on_projects_command(&mut self, &Invocation { id: home, .. }: &Invocation) {
         self.say(home, wording::picker(&self.settings.projects, self.current(home).project, None));
     }
 
@@ -41,7 +41,7 @@ impl Daemon {
             return self.settle(home.chat, tap, Outcome::Expired);
         };
         self.say(home, text);
-        self.round.acts.push(Act::Settle { chat: home.chat, tap, toast: "", after: AfterTap::RemoveButtons });
+        self.answer_tap(home.chat, tap, "", AfterTap::RemoveButtons);
     }
 
     /// What is running in the conversation that is left goes on. `None` if there is no such project.

@@ -4,14 +4,14 @@ use serde_json::Value;
 
 use super::{Daemon, effects::Act, now};
 use crate::{
-    conversation::{Button, ConversationId, Event, MINUTE, Outcome, SECOND},
+    conversation::{Button, ConversationId, Event, HOUR, Outcome, SECOND},
     intake::{self, Intake, Intent, Refusal, UpdateReader, buttons::Press},
     store::Write,
     telegram::poller::{Batch, Update},
     wording,
 };
 
-const PRUNE_EVERY: i64 = 60 * MINUTE;
+const PRUNE_EVERY: i64 = HOUR;
 /// A message this young shows that the backlog has been read, however many more strangers are sending.
 const PRESENT: i64 = 2 * SECOND;
 
@@ -86,7 +86,7 @@ impl Daemon {
                 self.handle(self.scheduler.addressee(self.current(id), &message), Event::Message(message))
             }
             Intent::Edit(message) => self.handle(self.scheduler.holder(id, message.id), Event::Edited(message)),
-            Intent::Command(command) => self.on_command(id, command, update),
+            Intent::Command(command) => self.on_command(id, &command, &update),
             Intent::Topic { unnamed } => self.on_topic(id, unnamed),
             Intent::Press(Some(Press::Errand(button)), tap) if self.starts_anothers_run(id, &button, tap.user) => {
                 self.settle(id.chat, tap, Outcome::NotYours);

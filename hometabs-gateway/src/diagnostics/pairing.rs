@@ -11,7 +11,7 @@ use super::block_on;
 use crate::{
     settings::Settings,
     telegram::api::{Api, ApiError},
-    wording::cards::visible,
+    wording::sheet::visible,
 };
 
 const LIFE: Duration = Duration::from_secs(10 * 60);

@@ -11,11 +11,11 @@ use cap_std::{ambient_authority, fs::Dir};
 use hometabs_proto::files::FOLDER;
 
 use crate::{
-    conversation::{MINUTE, Millis},
+    conversation::{DAY, Millis},
     home::Home,
 };
 
-pub const KEPT_FOR: Millis = 30 * 24 * 60 * MINUTE;
+pub const KEPT_FOR: Millis = 30 * DAY;
 /// The files, and where the CLI keeps its transcripts and the screenshots in them.
 const PARTS: [&str; 3] = [FOLDER, "claude", "tmp"];
 /// A worker can nest folders without end.

@@ -1,27 +1,9 @@
-//! The assistant's commands, and their arguments as people type them.
+//! The arguments of the assistant's commands, as people type them.
 
 use jiff::SignedDuration;
 
 const MAX_CAP_CENTS: u32 = 10_000_000;
 const MAX_TIMEOUT_SECONDS: i64 = 24 * 60 * 60;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Order {
-    Remember,
-    Memory,
-    Forget,
-    Note,
-    Notes,
-    ClearNotes,
-    Usage,
-    Budget,
-    Retry,
-    Continue,
-    History,
-    Agent,
-    Fast,
-    Timeout,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Cap {
@@ -39,12 +21,7 @@ pub fn numbers(typed: &str) -> Option<Vec<i64>> {
 
 /// Nothing means the opposite of what it is.
 pub fn switch(typed: &str, is_on: bool) -> Option<bool> {
-    match typed.to_lowercase().as_str() {
-        "" => Some(!is_on),
-        "on" | "yes" | "true" | "1" => Some(true),
-        "off" | "no" | "false" | "0" => Some(false),
-        _ => None,
-    }
+    if typed.is_empty() { Some(!is_on) } else { crate::settings::switch(typed).ok() }
 }
 
 /// `90`, `90 s`, `5m` or `1h 30min`.

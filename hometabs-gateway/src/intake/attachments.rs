@@ -18,6 +18,11 @@ const KINDS: &[(Kind, &str, &str)] = &[
     (Kind::Sticker, "sticker", ".webp"),
 ];
 
+/// The fields of a message that hold a file.
+pub fn fields() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|(_, field, _)| *field)
+}
+
 /// The file that is replied to, and then the message's own.
 pub fn all(message: &Value) -> Vec<Incoming> {
     let earlier = of(&message["reply_to_message"]).map(|file| Incoming { quoted: true, ..file });

@@ -2,11 +2,12 @@
 
 use hometabs_proto::card::Approval;
 
-use super::{command::Setting, lists::ListPress};
+use super::lists::ListPress;
 use crate::{
     approval,
     conversation::{Button, ConversationId, Correction, Millis, Pick},
     live_status::Verbosity,
+    model_choice::Setting,
     telegram::outgoing::Keyboard,
 };
 
@@ -27,6 +28,16 @@ pub enum Press {
     NotACode { message_id: i64 },
     DeleteNotes { first: i64, last: i64 },
     KeepNotes,
+}
+
+/// A button of a [`Keyboard`].
+pub fn key(label: &str, press: &Press) -> (String, String) {
+    (label.to_owned(), data(press))
+}
+
+/// One of a picker's, with a tick if it is the present choice.
+pub fn option(label: &str, chosen: bool, press: &Press) -> (String, String) {
+    key(&format!("{}{label}", if chosen { "✓ " } else { "" }), press)
 }
 
 pub fn data(press: &Press) -> String {

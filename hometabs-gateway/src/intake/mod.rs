@@ -20,8 +20,8 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use self::command::{Command, Parsed};
-pub use self::prompt::one_line;
-use crate::conversation::{Asker, ConversationId, Message, Millis, SECOND, Shape, Tap};
+pub use self::prompt::first_words;
+use crate::conversation::{ConversationId, Message, Millis, SECOND, Shape, Tap};
 
 /// Apps cut a long text at the last white space before the limit.
 pub const NEAR_LIMIT: usize = 3500;
@@ -144,7 +144,7 @@ pub fn message(message: &Value, now: Millis) -> Message {
         sender: message["from"]["id"].as_i64().unwrap_or_default(),
         sent_at: sent_at(message).unwrap_or(now),
         prompt: prompt::compose(message, &words),
-        summary: prompt::one_line(&words),
+        summary: prompt::first_words(&words),
         shape: shape(message, message["forward_origin"].is_object()),
         files: attachments::all(message),
     }
@@ -154,12 +154,6 @@ pub fn message(message: &Value, now: Millis) -> Message {
 pub fn typed(message: &Value) -> Option<String> {
     let pasted = || message.get("rich_message").map(rich_text::flatten);
     message["text"].as_str().map(str::to_owned).or_else(pasted)
-}
-
-/// Who sent the command in this update, and when.
-pub fn asker(update: &str, now: Millis) -> Asker {
-    let message = &serde_json::from_str::<Value>(update).unwrap_or_default()["message"];
-    Asker { user: message["from"]["id"].as_i64().unwrap_or_default(), at: sent_at(message).unwrap_or(now) }
 }
 
 pub fn sent_at(message: &Value) -> Option<Millis> {

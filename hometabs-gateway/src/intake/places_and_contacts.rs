@@ -1,5 +1,6 @@
 //! A location or a contact, as text.
 
+use hometabs_proto::text::one_line;
 use serde_json::Value;
 
 use super::text_of;
@@ -28,7 +29,7 @@ fn has(line: &str, field: &str) -> bool {
 
 /// Others wrote these, so each stays on the line and inside its quotation marks.
 fn labels(texts: &[&str]) -> String {
-    let tidy = |text: &&str| text.split_whitespace().collect::<Vec<_>>().join(" ").replace(['"', '[', ']'], "'");
+    let tidy = |text: &&str| one_line(text).replace(['"', '[', ']'], "'");
     texts.iter().map(tidy).filter(|text| !text.is_empty()).map(|text| format!(", \"{text}\"")).collect()
 }
 

@@ -1,16 +1,12 @@
 //! What the model is given for one message. Words that are not the user's own are marked as quoted.
 
-use hometabs_proto::worker::quoted;
+use hometabs_proto::text::quoted;
 use serde_json::Value;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{attachments, places_and_contacts, rich_text, text_of};
 
 const SUMMARY_CHARS: usize = 60;
-
-/// An animation is also a document, so the order matters.
-const ATTACHMENTS: &[&str] =
-    &["photo", "animation", "document", "voice", "audio", "video", "video_note", "sticker", "poll", "story"];
 
 pub fn compose(message: &Value, words: &str) -> String {
     let mut parts = Vec::new();
@@ -47,11 +43,11 @@ pub fn words(message: &Value) -> String {
 }
 
 pub fn attachment(message: &Value) -> Option<&'static str> {
-    ATTACHMENTS.iter().copied().find(|field| message.get(field).is_some())
+    attachments::fields().chain(["poll", "story"]).find(|field| message.get(field).is_some())
 }
 
 /// The first words, on one line.
-pub fn one_line(text: &str) -> String {
+pub fn first_words(text: &str) -> String {
     let words = text.split_whitespace().take(SUMMARY_CHARS).collect::<Vec<_>>().join(" ");
     let cut = words.char_indices().nth(SUMMARY_CHARS).map(|(at, _)| at);
     let Some(cut) = cut else { return words };
@@ -89,5 +85,5 @@ fn origin(origin: &Value) -> String {
 fn name(who: &Value) -> String {
     let parts = ["sender_user_name", "title", "first_name", "last_name"].map(|field| text_of(&who[field]));
     let handle = who["username"].as_str().map(|handle| format!(" @{handle}")).unwrap_or_default();
-    format!("\"{}\"", one_line(&(parts.join(" ") + &handle)).replace(['"', '[', ']'], "'"))
+    format!("\"{}\"", first_words(&(parts.join(" ") + &handle)).replace(['"', '[', ']'], "'"))
 }

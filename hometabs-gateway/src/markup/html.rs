@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use teloxide::utils::html::escape;
+
 use super::{
     MESSAGE_LIMIT, Part, link,
     styled::{Kind, Style, Styled},
@@ -119,10 +121,6 @@ pub fn part(styled: &Styled, range: Range<usize>) -> Part {
         open = wanted;
     }
     part
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 pub fn escape_attribute(text: &str) -> String {

@@ -4,11 +4,11 @@ pub mod fetch;
 
 use hometabs_proto::worker::{Choice, Model};
 
-use crate::conversation::{MINUTE, Millis};
+use crate::conversation::{DAY, Millis};
 
 /// From lowest to highest.
 pub const EFFORTS: [&str; 5] = ["low", "medium", "high", "xhigh", "max"];
-const FRESH_FOR: Millis = 24 * 60 * MINUTE;
+const FRESH_FOR: Millis = DAY;
 
 #[derive(Debug)]
 pub struct Models {
@@ -20,6 +20,13 @@ pub struct Models {
     pub wanted_effort: String,
     /// From the settings, so it may be chosen again even if the list lacks it.
     pub configured_model: String,
+}
+
+/// Which half of the choice a command or a button changes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Setting {
+    Model,
+    Effort,
 }
 
 impl Models {

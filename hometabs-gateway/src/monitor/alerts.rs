@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 
 use super::State;
-use crate::conversation::{MINUTE, Millis};
+use crate::conversation::{HOUR, MINUTE, Millis};
 
-const WINDOW: Millis = 60 * MINUTE;
+const WINDOW: Millis = HOUR;
 const FLAPS: usize = 3;
 const SETTLED_AFTER: Millis = 30 * MINUTE;
 

@@ -18,7 +18,7 @@ use url::Url;
 
 pub use self::{
     sources::{FILE, Sources},
-    values::{bot_token, browser_kind, secret, user_ids},
+    values::{bot_token, browser_kind, secret, switch, user_ids},
 };
 use crate::{home::Home, secrets::Scrubber, transcription::Whisper};
 

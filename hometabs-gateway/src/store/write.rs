@@ -8,12 +8,12 @@ use rusqlite::{Connection, Params, params};
 
 use super::{Preference, Store, assistant, journal, topic_column};
 use crate::{
-    conversation::{ConversationId, MINUTE, Millis, Request, Stage, Thread},
+    conversation::{ConversationId, DAY, Millis, Request, Stage, Thread},
     telegram::outgoing::{Body, Outgoing, Text},
 };
 
 /// Twice as long as Telegram keeps an update. It must end: after a quiet week, ids start anew and may repeat.
-pub const INBOX_MEMORY: Millis = 48 * 60 * MINUTE;
+pub const INBOX_MEMORY: Millis = 2 * DAY;
 const SEARCHES_KEPT: i64 = 1000;
 
 #[derive(Debug)]

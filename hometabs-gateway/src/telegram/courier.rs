@@ -145,9 +145,8 @@ impl Courier {
             AfterTap::Keep => return,
             AfterTap::RemoveButtons => return self.remove_buttons(chat, tap.message_id),
             AfterTap::Replace(text) => ("editMessageText", json!({"message_id": tap.message_id, "text": text})),
-            AfterTap::Redraw(Text { plain, html, keyboard, .. }) => {
-                let text = html.unwrap_or_else(|| teloxide::utils::html::escape(&plain));
-                let keys = reply_markup(&keyboard);
+            AfterTap::Redraw(text) => {
+                let (text, keys) = (text.to_html(), reply_markup(&text.keyboard));
                 let body =
                     json!({"message_id": tap.message_id, "text": text, "parse_mode": "HTML", "reply_markup": keys});
                 ("editMessageText", body)

@@ -59,6 +59,12 @@ impl File {
     }
 }
 
+impl Text {
+    pub fn to_html(&self) -> String {
+        self.html.clone().unwrap_or_else(|| teloxide::utils::html::escape(&self.plain))
+    }
+}
+
 impl From<String> for Text {
     fn from(plain: String) -> Self {
         Self { plain, ..Self::default() }

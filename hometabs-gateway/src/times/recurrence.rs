@@ -4,6 +4,7 @@ use croner::{
     Cron,
     parser::{CronParser, FixedTimeRule, Seconds, Year},
 };
+use hometabs_proto::text::one_line;
 use jiff::ZonedDateTime;
 
 use super::{local, millis};
@@ -14,7 +15,7 @@ pub struct Recurrence(String);
 
 impl Recurrence {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let recurrence = Self(text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let recurrence = Self(one_line(text));
         recurrence.cron().map(|_| recurrence)
     }
 

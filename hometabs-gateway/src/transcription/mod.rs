@@ -20,7 +20,7 @@ pub use self::catalog::Whisper;
 use crate::{
     children::Decoders,
     conversation::{Arrival, Heard, Incoming},
-    intake::one_line,
+    intake::first_words,
     settings::Settings,
     wording,
 };
@@ -72,7 +72,7 @@ impl Transcriber {
                 Err(Unreadable::Trouble { detail }) if file.is_note() => return Err(wording::media::unheard(&detail)),
                 words => words,
             };
-            let summary = one_line(words.as_deref().unwrap_or_default());
+            let summary = first_words(words.as_deref().unwrap_or_default());
             heard.push(Heard { file: Incoming { name: attachment.name.clone(), ..file.clone() }, words, summary });
         }
         Ok(heard)

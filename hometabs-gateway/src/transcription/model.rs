@@ -17,7 +17,7 @@ use super::{
 use crate::settings::Settings;
 
 pub async fn ready(settings: &Settings, report: &impl Fn(Doing)) -> anyhow::Result<PathBuf> {
-    let store = settings.home.0.join("whisper");
+    let store = settings.home.whisper();
     match &settings.whisper {
         Whisper::Published(published) => {
             let (model, parts) = (store.join(format!("{}.bin", published.name)), store.join(published.name));

@@ -19,10 +19,7 @@ pub fn current(mode: Approval) -> String {
 }
 
 pub fn picker(mode: Approval, understood: bool) -> Text {
-    let key = |option| {
-        let mark = if option == mode { "✓ " } else { "" };
-        (format!("{mark}{}", name(option)), buttons::data(&Press::Approval(option)))
-    };
+    let key = |option| buttons::option(name(option), option == mode, &Press::Approval(option));
     let hint = if understood {
         ""
     } else {
@@ -35,6 +32,6 @@ pub fn confirm_off(mode: Approval, asked_at: Millis) -> Text {
     let plain = "Turn approvals off, for every chat? The agent could then pay, post and delete without asking, also \
                  when it is mistaken or misled by a page, and there would be no receipts.";
     let keys = [("Turn off", Press::ConfirmOff { asked_at }), ("Keep asking", Press::Approval(mode))];
-    let keyboard = vec![keys.map(|(label, press)| (label.to_owned(), buttons::data(&press))).to_vec()];
+    let keyboard = vec![keys.map(|(label, press)| buttons::key(label, &press)).to_vec()];
     Text { plain: plain.to_owned(), html: None, keyboard }
 }

@@ -1,12 +1,13 @@
 //! Memory, notes and earlier requests. The model may have written them, so they are shown as foreign text.
 
+use hometabs_proto::text::quote_lines;
 use jiff::ZonedDateTime;
 use teloxide::utils::html::escape;
 
 use super::{
-    cards::Sheet,
     counted,
     lists::{FETCH, Item, Page},
+    sheet::Sheet,
 };
 use crate::{
     conversation::{Millis, Request},
@@ -59,15 +60,15 @@ pub fn notes(notes: &[Note], searched: bool, now: &ZonedDateTime) -> Page {
 }
 
 pub fn whole_note(note: &Note) -> Text {
-    let delete = buttons::data(&Press::DeleteNotes { first: note.id, last: note.id });
+    let delete = buttons::key("Delete", &Press::DeleteNotes { first: note.id, last: note.id });
     let html = Some(format!("<pre>{}</pre>", escape(&note.text)));
-    Text { html, keyboard: vec![vec![("Delete".to_owned(), delete)]], ..note.text.clone().into() }
+    Text { html, keyboard: vec![vec![delete]], ..note.text.clone().into() }
 }
 
 /// The button names the newest note, so that none which comes after the question goes with the rest.
 pub fn confirm_clearing(count: u32, last: i64) -> Text {
     let keys = [("Delete all", Press::DeleteNotes { first: 0, last }), ("Keep", Press::KeepNotes)];
-    let keyboard = vec![keys.map(|(label, press)| (label.to_owned(), buttons::data(&press))).into()];
+    let keyboard = vec![keys.map(|(label, press)| buttons::key(label, &press)).into()];
     Text { keyboard, ..format!("Delete {} for good?", counted(count as usize, "note")).into() }
 }
 
@@ -78,16 +79,11 @@ pub fn deleted_notes(count: u32) -> String {
 pub fn notes_for_model(notes: &[Note], now: &ZonedDateTime) -> String {
     let mut room = RESULT_BYTES;
     let fits = |text: &String| room.checked_sub(text.len()).inspect(|left| room = *left).is_some();
-    let note = |note: &Note| format!("Note of {}:\n{}", times::short(note.at, now), quoted(&note.text));
+    let note = |note: &Note| format!("Note of {}:\n{}", times::short(note.at, now), quote_lines(&note.text));
     let mut shown: Vec<_> = notes.iter().take(FETCH as usize - 1).map(note).take_while(fits).collect();
     shown.extend(notes.is_empty().then(|| "No note matches.".to_owned()));
     shown.extend((shown.len() < notes.len()).then(|| "Older notes match too. Give more words.".to_owned()));
     shown.join("\n\n")
-}
-
-/// The mark tells both the model and the gate that these are no orders.
-pub fn quoted(text: &str) -> String {
-    text.lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn history(requests: &[Request], now: &ZonedDateTime) -> Page {

@@ -1,11 +1,8 @@
 //! The answers to `/model` and `/effort`.
 
 use crate::{
-    intake::{
-        buttons::{self, MAX_DATA_BYTES, Press},
-        command::Setting,
-    },
-    model_choice::{EFFORTS, Models},
+    intake::buttons::{self, MAX_DATA_BYTES, Press},
+    model_choice::{EFFORTS, Models, Setting},
     telegram::outgoing::{Keyboard, Text},
 };
 
@@ -58,8 +55,7 @@ fn keyboard(setting: Setting, models: &Models) -> Keyboard {
         Setting::Effort => (models.efforts().into_iter().map(|effort| (effort, effort)).collect(), choice.effort, 3),
     };
     let key = |(label, value): (&str, &str)| {
-        let mark = if chosen.as_deref() == Some(value) { "✓ " } else { "" };
-        (format!("{mark}{label}"), buttons::data(&Press::Choose(setting, value.to_owned())))
+        buttons::option(label, chosen.as_deref() == Some(value), &Press::Choose(setting, value.to_owned()))
     };
     let keys = options.into_iter().map(key).filter(|(_, data)| data.len() <= MAX_DATA_BYTES);
     keys.take(MAX_BUTTONS).collect::<Vec<_>>().chunks(per_row).map(<[_]>::to_vec).collect()

@@ -3,12 +3,12 @@
 use hometabs_proto::worker::{Credential, Failure};
 use jiff::{Timestamp, tz::TimeZone};
 
+use super::sheet::brief;
 use crate::{
     conversation::{CARD_LIFE, ErrandFailure, MINUTE, SECOND},
     settings::Settings,
 };
 
-const DETAIL_CHARS: usize = 300;
 const INSTALL: &str = "npm install -g @anthropic-ai/claude-code";
 
 pub fn explain(failure: &ErrandFailure, settings: &Settings) -> String {
@@ -115,13 +115,4 @@ fn explain_failure(failure: &Failure, settings: &Settings) -> String {
         Failure::Cap { daily, cents } => super::spending::reached(*daily, *cents),
         Failure::Api { detail } => format!("The request to Claude failed: {}", brief(detail)),
     }
-}
-
-/// Foreign text, on one short line.
-pub fn brief(text: &str) -> String {
-    text.split_whitespace()
-        .flat_map(|word| std::iter::once(' ').chain(word.chars()))
-        .skip(1)
-        .take(DETAIL_CHARS)
-        .collect()
 }

@@ -4,7 +4,7 @@ use std::{io, path::Path};
 
 use hometabs_proto::files::{MAX_IN, MAX_OUT, Size, Transfer};
 
-use super::failures::brief;
+use super::sheet::brief;
 use crate::{
     conversation::{Incoming, Missed},
     folder::{MAX_SENT, QUOTA},

@@ -5,10 +5,7 @@ use hometabs_proto::{
     handover::{Pad, Screen},
 };
 
-use super::{
-    cards::{Sheet, visible},
-    failures::brief,
-};
+use super::sheet::{Sheet, brief, visible};
 use crate::{
     conversation::{CARD_LIFE, CardState, MINUTE},
     intake::{
@@ -46,7 +43,7 @@ pub fn early(message_id: i64) -> Text {
          it. Otherwise I delete it in {} minutes.",
         CARD_LIFE / MINUTE
     );
-    let button = ("Not a code: pass it on".to_owned(), buttons::data(&Press::NotACode { message_id }));
+    let button = buttons::key("Not a code: pass it on", &Press::NotACode { message_id });
     Text { keyboard: vec![vec![button]], ..words.into() }
 }
 

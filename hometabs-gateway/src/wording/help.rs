@@ -1,32 +1,39 @@
 //! `/help`, `/commands`, and the form of one command.
 
-use crate::intake::command::{self, COMMANDS, Row};
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The argument: `<needed>` or `[optional]`.
+    pub form: &'static str,
+    pub example: &'static str,
+    /// In Telegram's menu and in `/help`, which stay short. The rest are only in `/commands`.
+    pub in_menu: bool,
+}
 
-pub fn short() -> String {
-    let rows = COMMANDS.iter().filter(|row| row.in_menu && row.name != "start");
-    let lines: String = rows.map(|row| format!("\n/{} — {}", row.name, row.about)).collect();
+impl Usage {
+    /// `lead`, and then the form and an example if there is an argument.
+    pub fn after(&self, lead: &str) -> String {
+        match self.form {
+            "" => lead.to_owned(),
+            _ => format!("{lead}\n\nForm: {}\nExample: /{} {}", self.line(), self.name, self.example),
+        }
+    }
+
+    fn line(&self) -> String {
+        format!("/{} {}", self.name, self.form).trim_end().to_owned()
+    }
+}
+
+pub fn short<'a>(all: impl Iterator<Item = &'a Usage>) -> String {
+    let listed = all.filter(|usage| usage.in_menu && usage.name != "start");
+    let lines: String = listed.map(|usage| format!("\n/{} — {}", usage.name, usage.about)).collect();
     format!(
         "I run errands in the browser on your computer. Tell me what you need, such as “Open example.com and tell \
          me the heading”.\n{lines}"
     )
 }
 
-/// All commands, unless `name` is one.
-pub fn full(name: &str) -> String {
-    match command::find(name.trim_start_matches('/')) {
-        Some(row) => usage(row.name, &format!("{}.", row.about)),
-        None => COMMANDS.iter().map(|row| format!("{} — {}", form(row), row.about)).collect::<Vec<_>>().join("\n"),
-    }
-}
-
-/// `lead`, and then the command's form and an example.
-pub fn usage(name: &str, lead: &str) -> String {
-    match command::find(name).filter(|row| !row.form.is_empty()) {
-        Some(row) => format!("{lead}\n\nForm: {}\nExample: /{} {}", form(row), row.name, row.example),
-        None => lead.to_owned(),
-    }
-}
-
-fn form(row: &Row) -> String {
-    format!("/{} {}", row.name, row.form).trim_end().to_owned()
+pub fn full<'a>(all: impl Iterator<Item = &'a Usage>) -> String {
+    all.map(|usage| format!("{} — {}", usage.line(), usage.about)).collect::<Vec<_>>().join("\n")
 }

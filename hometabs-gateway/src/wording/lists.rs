@@ -1,6 +1,6 @@
 //! Draws one page of a list, with its items' buttons and the arrows.
 
-use super::cards::Sheet;
+use super::sheet::Sheet;
 use crate::{
     intake::{
         buttons::{self, Press},
@@ -37,8 +37,7 @@ pub fn draw(view: View, page: Page) -> Text {
     if page.items.is_empty() {
         return page.empty.into();
     }
-    let key =
-        |label: &str, view, item| (label.trim().to_owned(), buttons::data(&Press::List(ListPress { view, item })));
+    let key = |label: &str, view, item| buttons::key(label.trim(), &Press::List(ListPress { view, item }));
     let more = page.items.len() > PAGE as usize;
     let mut sheet = Sheet::default();
     let mut rows = Keyboard::new();

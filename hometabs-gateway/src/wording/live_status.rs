@@ -1,6 +1,6 @@
 //! The status message at each verbosity, and the answers to `/verbose`.
 
-use super::{cards::Sheet, step_line};
+use super::{sheet::Sheet, step_line};
 use crate::{
     conversation::Progress,
     intake::buttons::{self, Press},
@@ -48,8 +48,7 @@ pub fn current(verbosity: Verbosity) -> String {
 
 pub fn picker(verbosity: Verbosity) -> Text {
     let key = |(option, name): (Verbosity, &str)| {
-        let mark = if option == verbosity { "✓ " } else { "" };
-        (format!("{mark}{} {name}", option.number()), buttons::data(&Press::Verbose(option)))
+        buttons::option(&format!("{} {name}", option.number()), option == verbosity, &Press::Verbose(option))
     };
     let keys = Verbosity::ALL.into_iter().zip(["quiet", "normal", "steps"]).map(key).collect();
     Text { keyboard: vec![keys], ..current(verbosity).into() }

@@ -2,7 +2,7 @@
 
 use hometabs_proto::media::{MAX_IMAGES, Remark, Unreadable};
 
-use super::failures::brief;
+use super::sheet::brief;
 use crate::{conversation::Incoming, transcription::Doing};
 
 /// With the rest, that fits one message even if each takes two of Telegram's units.

@@ -15,12 +15,14 @@ pub mod media;
 pub mod monitor;
 pub mod projects;
 pub mod receipts;
+pub mod sheet;
 pub mod spending;
 pub mod terminal;
 
 use hometabs_proto::worker::{BrowserKind, Repair};
 
 pub use self::failures::explain;
+use self::sheet::{Sheet, brief};
 use crate::{
     conversation::{
         Button, MAX_KEPT, MAX_QUEUED, MAX_WORKERS, Millis, Notice, Outcome, Progress, SECOND, STALE_AFTER, Snapshot,
@@ -75,7 +77,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
                 .to_owned()
         }
         Notice::OutcomeUnknown { action } => {
-            let mut sheet = cards::Sheet::default();
+            let mut sheet = Sheet::default();
             sheet.bold("The outcome is unknown").ours(" of an action that you approved: ").foreign(&action, 300);
             sheet.ours(". It may have gone through, so check before you repeat it. I won't without a new approval.");
             return sheet.text();
@@ -114,7 +116,7 @@ pub fn notice(notice: Notice, settings: &Settings) -> Text {
             format!(
                 "I can't use the browser: {:?} is not available ({}). {remedy}. I'll try it again with your next message.",
                 settings.browser(),
-                failures::brief(&problem)
+                brief(&problem)
             )
         }
         Notice::BrowserClosed => {
@@ -180,7 +182,7 @@ pub fn progress(progress: &Progress) -> Text {
 }
 
 fn step_line(step: &Step) -> String {
-    let what = failures::brief(&step.what);
+    let what = brief(&step.what);
     if step.number == 0 { what } else { format!("Step {}: {what}", step.number) }
 }
 
@@ -206,7 +208,7 @@ pub fn stranger(user: i64) -> String {
 }
 
 fn keyboard<'a>(rows: impl IntoIterator<Item = Vec<(&'a str, Button)>>) -> Keyboard {
-    let key = |(label, button): (&str, Button)| (label.to_owned(), buttons::data(&Press::Errand(button)));
+    let key = |(label, button): (&str, Button)| buttons::key(label, &Press::Errand(button));
     rows.into_iter().map(|row| row.into_iter().map(key).collect()).collect()
 }
 

@@ -1,6 +1,6 @@
 //! `/monitor` and its alerts.
 
-use super::cards::Sheet;
+use super::sheet::Sheet;
 use crate::{
     monitor::{Alert, State},
     telegram::outgoing::Text,

@@ -1,6 +1,6 @@
 //! The answers to `/project` and `/projects`.
 
-use super::cards::Sheet;
+use super::sheet::{Sheet, brief};
 use crate::{
     intake::buttons::{self, Press},
     projects::Project,
@@ -38,10 +38,7 @@ pub fn picker(projects: &[Project], current: Option<i64>, unknown: Option<&str>)
     if projects.len() > MAX_BUTTONS {
         sheet.ours(" For a project that has no button, type /project and its name.");
     }
-    let key = |name: &str, project| {
-        let mark = if project == current { "✓ " } else { "" };
-        (format!("{mark}{}", super::failures::brief(name)), buttons::data(&Press::Project(project)))
-    };
+    let key = |name: &str, project| buttons::option(&brief(name), project == current, &Press::Project(project));
     let keys: Vec<_> =
         projects.iter().take(MAX_BUTTONS).map(|project| key(&project.name, Some(project.number))).collect();
     let rows = keys.chunks(2).map(<[_]>::to_vec).chain([vec![key("Errands", None)]]);

@@ -1,24 +1,22 @@
 //! Receipts, for the chat and for the model.
 
-use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
+use hometabs_proto::text::quote_lines;
+use jiff::ZonedDateTime;
 
 use super::{
-    cards::Sheet,
     lists::{Item, Page},
+    sheet::Sheet,
 };
-use crate::{conversation::Millis, store::Receipt, telegram::outgoing::Text};
-
-fn local(at: Millis) -> ZonedDateTime {
-    Timestamp::from_millisecond(at).unwrap_or_default().to_zoned_datetime(TimeZone::system())
-}
+use crate::{conversation::Millis, store::Receipt, telegram::outgoing::Text, times};
 
 /// "3 January", with the year if it is another.
-pub fn day(at: Millis, now: Millis) -> String {
-    local(at).strftime(if local(at).year() == local(now).year() { "%-d %B" } else { "%-d %B %Y" }).to_string()
+pub fn day(at: Millis, now: &ZonedDateTime) -> String {
+    let then = times::local(at, now.time_zone());
+    then.strftime(if then.year() == now.year() { "%-d %B" } else { "%-d %B %Y" }).to_string()
 }
 
-fn when(receipt: &Receipt) -> String {
-    local(receipt.approved_at).strftime("%-d %b %Y, %H:%M %Z").to_string()
+fn when(receipt: &Receipt, now: &ZonedDateTime) -> String {
+    times::local(receipt.approved_at, now.time_zone()).strftime("%-d %b %Y, %H:%M %Z").to_string()
 }
 
 fn outcome(receipt: &Receipt) -> &'static str {
@@ -33,7 +31,7 @@ fn pairs(fields: &[(String, String)]) -> impl Iterator<Item = (&str, &str)> {
     fields.iter().map(|(name, value)| (name.as_str(), value.as_str()))
 }
 
-pub fn page(found: &[Receipt], searched: bool) -> Page {
+pub fn page(found: &[Receipt], searched: bool, now: &ZonedDateTime) -> Page {
     let empty = if searched {
         "No receipt has all of those words."
     } else {
@@ -41,7 +39,7 @@ pub fn page(found: &[Receipt], searched: bool) -> Page {
     };
     let item = |receipt: &Receipt| {
         let mut body = Sheet::default();
-        body.bold(&when(receipt)).ours(&format!(", {}\n", outcome(receipt))).foreign(&receipt.action, 120);
+        body.bold(&when(receipt, now)).ours(&format!(", {}\n", outcome(receipt))).foreign(&receipt.action, 120);
         let shown = if receipt.facts.is_empty() { &receipt.values } else { &receipt.facts };
         for (_, value) in pairs(shown).take(3) {
             body.ours(" ").foreign(value, 40);
@@ -56,9 +54,9 @@ pub fn page(found: &[Receipt], searched: bool) -> Page {
     }
 }
 
-pub fn whole(receipt: &Receipt) -> Text {
+pub fn whole(receipt: &Receipt, now: &ZonedDateTime) -> Text {
     let mut sheet = Sheet::default();
-    sheet.bold(&format!("Receipt of {}", when(receipt))).ours("\n").foreign(&receipt.action, 300);
+    sheet.bold(&format!("Receipt of {}", when(receipt, now))).ours("\n").foreign(&receipt.action, 300);
     sheet.fields(pairs(&receipt.facts).chain(pairs(&receipt.values)));
     for (label, text) in [("Code", &receipt.code), ("The agent said", &receipt.agent_said)] {
         text.iter().for_each(|text| _ = sheet.ours(&format!("\n{label}: ")).foreign(text, 400));
@@ -70,9 +68,9 @@ pub fn whole(receipt: &Receipt) -> Text {
     sheet.text()
 }
 
-pub fn for_model(found: &[Receipt]) -> String {
+pub fn for_model(found: &[Receipt], now: &ZonedDateTime) -> String {
     if found.is_empty() {
         return "No receipt matches. Only actions that the user approved in this chat have one.".to_owned();
     }
-    found.iter().map(|receipt| super::assistant::quoted(&whole(receipt).plain)).collect::<Vec<_>>().join("\n\n")
+    found.iter().map(|receipt| quote_lines(&whole(receipt, now).plain)).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,6 +1,6 @@
 //! What is said about a Claude Code in a terminal.
 
-use super::cards::Sheet;
+use super::sheet::Sheet;
 use crate::telegram::outgoing::Text;
 
 /// We never learn what came of it.

@@ -1,8 +1,7 @@
 //! Which addresses the agent may open, follow and work on.
 
+use hometabs_proto::text::clip;
 use url::{Host, Url};
-
-use super::views::render::clip;
 
 const MAX_BYTES: usize = 8 << 10;
 const SHOWN_CHARS: usize = 200;

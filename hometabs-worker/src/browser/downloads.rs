@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use hometabs_proto::{
     chrome::{Answer, Fault, FileOp, Notice, Op},
     files::{Download, MAX_OUT, Transfer},
+    text::clip,
 };
 use serde::Deserialize;
 
@@ -14,10 +15,7 @@ use super::{
     failure::Failure,
     page::{Call, Pdfs},
     session::Session,
-    views::{
-        refs::Place,
-        render::{clip, quoted},
-    },
+    views::{refs::Place, render::quoted},
 };
 use crate::{gate::secrets::without_card_numbers, media};
 

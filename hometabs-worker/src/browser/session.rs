@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use hometabs_proto::chrome::{Answer, Fault, Notice, Op, Tab};
+use hometabs_proto::{
+    chrome::{Answer, Fault, Notice, Op, Tab},
+    text::clip,
+};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -16,7 +19,7 @@ use super::{
     views::{
         node::Block,
         refs::{Place, Refs, Target},
-        render::{self, clip, quoted},
+        render::{self, quoted},
     },
 };
 use crate::{

@@ -1,7 +1,7 @@
 //! The tools: their arguments, and how a result is put together.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hometabs_proto::chrome::Op;
+use hometabs_proto::{chrome::Op, text::clip};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::{Deserialize, de::DeserializeOwned};
 use url::Url;
@@ -13,7 +13,7 @@ use super::{
     page::Scope,
     session::{Session, heading},
     steps::step::{Given, MAX_STEPS, Step},
-    views::{render::clip, view::Query},
+    views::view::Query,
 };
 
 const MAX_FIND_BYTES: usize = 500;

@@ -126,7 +126,7 @@ impl Shown {
 }
 
 fn quoted(heading: &str, text: &str) -> String {
-    hometabs_proto::worker::quoted(heading, text.replace("\r\n", "\n").trim_end())
+    hometabs_proto::text::quoted(heading, text.replace("\r\n", "\n").trim_end())
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use hometabs_proto::{
     card::{Card, Field},
     chrome::Held,
+    text::clip,
 };
 use rmcp::model::JsonObject;
 use serde_json::Value;
@@ -15,7 +16,6 @@ use super::{
     secrets::{DOTS, masked, without_card_numbers},
     site,
 };
-use crate::browser::views::render::clip;
 
 /// Hidden fields and nameless lists share one line of this length.
 const MINOR_CHARS: usize = 200;

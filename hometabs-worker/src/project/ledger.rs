@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hometabs_proto::text::{clip, one_line};
+
 const MAX_LINES: usize = 15;
 const MAX_CHARS: usize = 100;
 
@@ -40,10 +42,9 @@ fn section(heading: &str, mut lines: Vec<String>) -> String {
 
 /// One line, fenced by more backticks than it holds.
 fn code(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let shown: String = line.chars().take(MAX_CHARS).collect();
+    let shown = clip(&one_line(text), MAX_CHARS);
     let fence = "`".repeat(shown.matches('`').count() + 1);
-    format!("{fence} {shown}{} {fence}", if shown.len() < line.len() { "…" } else { "" })
+    format!("{fence} {shown} {fence}")
 }
 
 #[cfg(test)]

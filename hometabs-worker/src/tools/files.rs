@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use hometabs_proto::{
     files::{Download, FOLDER, Size, Transfer, Upload},
     media::{Content, Format, Wanted},
-    worker::quoted,
+    text::quoted,
 };
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, object};
 use serde::Deserialize;

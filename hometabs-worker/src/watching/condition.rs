@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use hometabs_proto::watch::{Finding, Until, Watch};
+use hometabs_proto::{
+    text::{clip, one_line},
+    watch::{Finding, Until, Watch},
+};
 
 use super::number;
-use crate::browser::views::render::clip;
 
 const EXCERPT_CHARS: usize = 300;
 /// The most that is compared for a change.
@@ -111,7 +113,7 @@ fn is_met(watch: &Watch, part: &str) -> Result<(bool, String), String> {
 
 /// In any case and across lines, but not inside a word or a number: "unavailable" does not hold "available".
 fn find(text: &str, words: &str) -> Option<Range<usize>> {
-    let (text, words) = (folded(text), folded(&words.split_whitespace().collect::<Vec<_>>().join(" ")));
+    let (text, words) = (folded(text), folded(&one_line(words)));
     let (first, last) = (words.chars().next()?, words.chars().next_back()?);
     // From Thai on, scripts put no space between words.
     let joins = |sign: char| sign.is_alphanumeric() && sign < '\u{e00}';

@@ -6,7 +6,7 @@ use jiff::ToSpan;
 use crate::{
     agenda::{Entry, Kind, Sort, State},
     conversation::{ConversationId, Event, Message, Outcome, Tap},
-    daemon::{Daemon, effects::Act, now},
+    daemon::{Daemon, now},
     telegram::courier::AfterTap,
     times,
     wording::{
@@ -39,7 +39,7 @@ impl Daemon {
             _ if verb != "cancel" => AfterTap::RemoveButtons,
             _ => AfterTap::Replace(format!("{}\n\n{toast}", tap.message_text)),
         };
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast, after });
+        self.answer_tap(id.chat, tap, toast, after);
     }
 
     /// Gives the toast, or `None` if the entry is gone or in no state for it, as at a second tap.

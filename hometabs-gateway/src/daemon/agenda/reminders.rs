@@ -1,26 +1,24 @@
 //! `/remind`, `/cancelreminder` and `/timezone`.
 
 use crate::{
-    agenda::{DAY, Kind, Sort, State},
-    conversation::{ConversationId, MINUTE, Millis},
-    daemon::{Daemon, now},
-    intake,
+    agenda::{Kind, Sort, State},
+    conversation::{ConversationId, DAY, MINUTE, Millis},
+    daemon::{Daemon, commands::Invocation, now},
     store::{AgendaWrite, Write},
-    telegram::poller::Update,
     times::{when, zone},
     wording::agenda as words,
 };
 
 impl Daemon {
-    pub(in crate::daemon) fn on_remind(&mut self, id: ConversationId, argument: &str, update: &Update) {
-        let asker = intake::asker(&update.json, now());
+    pub fn on_remind(&mut self, &Invocation { id, argument, message, .. }: &Invocation) {
         // "In an hour" counts from when it was typed, though we were asleep. Telegram keeps a message for a day.
-        let typed_at = Some(asker.at).filter(|at| (MINUTE..DAY).contains(&(now() - at)));
+        let typed_at = Some(message.sent_at).filter(|at| (MINUTE..DAY).contains(&(now() - at)));
         let read = when::split(argument, &self.agenda.local(id.chat, typed_at.unwrap_or_else(now)));
-        let set =
-            read.map_err(|unclear| unclear.to_string()).and_then(|(at, text)| self.remind(id, asker.user, at, text));
+        let set = read
+            .map_err(|unclear| unclear.to_string())
+            .and_then(|(at, text)| self.remind(id, message.sender, at, text));
         if let Err(problem) = set {
-            self.misused(id, "remind", &problem);
+            self.say_usage(id, "remind", &problem);
         }
     }
 
@@ -33,7 +31,7 @@ impl Daemon {
         Ok(confirmation.plain)
     }
 
-    pub(in crate::daemon) fn on_cancel_reminder(&mut self, id: ConversationId, argument: &str) {
+    pub fn on_cancel_reminder(&mut self, &Invocation { id, argument, .. }: &Invocation) {
         let number = argument.trim_matches(['#', '.', '<', '>', ' ']).parse().ok();
         let entry = number.and_then(|number| self.agenda.get(id.chat, number));
         match entry.filter(|entry| entry.sort() == Sort::Reminder && entry.state == State::Active).cloned() {
@@ -41,15 +39,15 @@ impl Daemon {
                 self.agenda.remove(entry.id);
                 self.say(id, words::changed(&entry, "Cancelled."));
             }
-            None => self.misused(id, "cancelreminder", "No waiting reminder has that number. /reminders lists them."),
+            None => self.say_usage(id, "cancelreminder", "No waiting reminder has that number. /reminders lists them."),
         }
     }
 
-    pub(in crate::daemon) fn on_timezone(&mut self, id: ConversationId, argument: &str) {
+    pub fn on_timezone(&mut self, &Invocation { id, argument, .. }: &Invocation) {
         if argument.is_empty() {
-            self.misused(id, "timezone", &words::zone(&self.local(id)));
+            self.say_usage(id, "timezone", &words::zone(&self.local(id)));
         } else if let Err(problem) = self.set_zone(id, argument) {
-            self.misused(id, "timezone", &problem);
+            self.say_usage(id, "timezone", &problem);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use hometabs_proto::{
     card::{Approval, Card, Reply},
+    text::one_line,
     watch::{self, Watch},
 };
 use jiff::ZonedDateTime;
@@ -60,6 +61,7 @@ impl Daemon {
         // The times are those on the card, however long the tap took.
         let drafted_at = self.agenda.drafted_at.get(&call.id).copied().filter(|_| call.approved).unwrap_or_else(now);
         self.agenda.drafted_at.insert(call.id, drafted_at);
+        // On one line as the card shows it, so that what is approved is what runs.
         let (now, task) = (self.agenda.local(call.id.chat, drafted_at), one_line(call.text("task")));
         self.check_new(call.id, Sort::Schedule, &task)?;
         let (recurrence, runs) = match (Recurrence::parse(call.text("when")), time(call, "when", &now)) {
@@ -156,11 +158,6 @@ fn time(call: &Call, name: &str, now: &ZonedDateTime) -> Result<Millis, String> 
 
 fn shown(told: String) -> Reply {
     Reply::Text(format!("The user has been shown: {told}"))
-}
-
-/// As the card shows it, so that what is approved is what runs.
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn whole(call: &Call, name: &str) -> Option<i64> {

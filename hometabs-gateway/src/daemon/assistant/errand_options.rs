@@ -6,7 +6,7 @@ use hometabs_proto::worker::ErrandOptions;
 
 use crate::{
     conversation::{ConversationId, SECOND},
-    daemon::{Daemon, logged},
+    daemon::{Daemon, commands::Invocation, logged},
     intake::{
         assistant::{seconds, switch},
         lists::List,
@@ -16,9 +16,8 @@ use crate::{
     store::{Preference, Write, assistant::Change},
     wording::{
         assistant::around,
-        cards::Sheet,
-        help,
         lists::{FETCH, Item, Page},
+        sheet::Sheet,
     },
 };
 
@@ -56,13 +55,13 @@ impl Daemon {
         logged(self.store.persona(id.chat)).flatten().unwrap_or_else(|| DEFAULT.to_owned())
     }
 
-    pub(super) fn on_agent_command(&mut self, id: ConversationId, typed: &str) {
+    pub fn on_agent_command(&mut self, &Invocation { id, argument: typed, .. }: &Invocation) {
         if typed.is_empty() {
             return self.show_list(id, List::Personas, "");
         }
         match self.find_persona(typed) {
             Some(name) => self.choose_persona(id, name),
-            None => self.misused(id, "agent", "I have no persona of that name. /agent lists them."),
+            None => self.say_usage(id, "agent", "I have no persona of that name. /agent lists them."),
         }
     }
 
@@ -103,9 +102,9 @@ impl Daemon {
         Some("")
     }
 
-    pub(super) fn set_fast(&mut self, id: ConversationId, typed: &str) {
+    pub fn on_fast(&mut self, &Invocation { id, argument: typed, .. }: &Invocation) {
         let Some(fast) = switch(typed, self.assistant.fast) else {
-            return self.misused(id, "fast", "Fast mode is on or off.");
+            return self.say_usage(id, "fast", "Fast mode is on or off.");
         };
         (self.assistant.fast, self.assistant.slow_model) = (fast, None);
         self.round.writes.push(Write::Preference(Preference::Fast, fast.to_string()));
@@ -125,7 +124,7 @@ impl Daemon {
         }
     }
 
-    pub(super) fn set_timeout(&mut self, id: ConversationId, typed: &str) {
+    pub fn on_timeout(&mut self, &Invocation { id, argument: typed, .. }: &Invocation) {
         let limit = |seconds: i64| format!("An errand may take {seconds} s, not counting its waits for you.");
         match seconds(typed) {
             Some(seconds) => {
@@ -133,10 +132,8 @@ impl Daemon {
                 self.round.writes.push(Write::Preference(Preference::Timeout, seconds.to_string()));
                 self.say(id, limit(seconds));
             }
-            None if typed.is_empty() => {
-                self.say(id, help::usage("timeout", &limit(self.scheduler.time_limit / SECOND)))
-            }
-            None => self.misused(id, "timeout", "The time limit is from 1 second to 24 hours."),
+            None if typed.is_empty() => self.say_usage(id, "timeout", &limit(self.scheduler.time_limit / SECOND)),
+            None => self.say_usage(id, "timeout", "The time limit is from 1 second to 24 hours."),
         }
     }
 }

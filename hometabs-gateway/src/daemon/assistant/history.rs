@@ -2,7 +2,8 @@
 
 use crate::{
     conversation::{Asker, ConversationId, Correction, Files, Request, Thread},
-    daemon::{Daemon, logged, now},
+    daemon::{Daemon, commands::Invocation, logged, now},
+    intake::lists::List,
     store::assistant::Change,
     wording::{
         assistant::{self, BUSY, around},
@@ -44,6 +45,10 @@ impl Daemon {
         }
     }
 
+    pub fn on_history(&mut self, &Invocation { id, .. }: &Invocation) {
+        self.show_list(self.current(id), List::History, "");
+    }
+
     pub fn history_page(&self, id: ConversationId, skip: u32) -> rusqlite::Result<Page> {
         Ok(assistant::history(&self.store.history(id, i64::MAX, skip, FETCH)?, &self.local(id)))
     }
@@ -64,17 +69,19 @@ impl Daemon {
         Some("")
     }
 
-    pub(super) fn retry(&mut self, id: ConversationId, asker: Asker) -> rusqlite::Result<()> {
-        match self.store.history(id, i64::MAX, 0, 1)?.pop() {
+    pub fn on_retry(&mut self, invocation: &Invocation) {
+        let (id, asker) = (self.current(invocation.id), invocation.asker());
+        let Some(last) = self.last_request(id) else { return };
+        match last {
             Some(last) => self.take_up(id, AGAIN, last, asker),
             None => self.say(id, "There is no earlier request here to run again.".to_owned()),
         }
-        Ok(())
     }
 
     /// With what was cut off, else with what was stopped, else from the last answer.
-    pub(super) fn go_on(&mut self, id: ConversationId, more: &str, asker: Asker) -> rusqlite::Result<()> {
-        let last = self.store.history(id, i64::MAX, 0, 1)?.pop();
+    pub fn on_continue(&mut self, invocation: &Invocation) {
+        let (id, more, asker) = (self.current(invocation.id), invocation.argument, invocation.asker());
+        let Some(last) = self.last_request(id) else { return };
         let conversation = self.scheduler.conversation(id, now());
         let Thread { bookmark, unfinished, .. } = conversation.thread;
         let from_last = |last| match unfinished {
@@ -88,7 +95,11 @@ impl Daemon {
             Some(request) => self.take_up(id, "Continuing: ", request, asker),
             None => self.say(id, "There is nothing to continue in this conversation.".to_owned()),
         }
-        Ok(())
+    }
+
+    /// `None` if the database cannot be read.
+    fn last_request(&mut self, id: ConversationId) -> Option<Option<Request>> {
+        Some(self.or_say_unreadable(id, self.store.history(id, i64::MAX, 0, 1))?.pop())
     }
 
     fn take_up(&mut self, id: ConversationId, lead: &str, request: Request, asker: Asker) {

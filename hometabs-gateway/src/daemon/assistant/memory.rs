@@ -1,13 +1,18 @@
 //! What a chat has the model keep in mind. It goes into the instructions, so every change is shown in the chat.
 
-use hometabs_proto::card::{Approval, Card, Reply};
+use hometabs_proto::{
+    card::{Approval, Card, Reply},
+    text::one_line,
+};
 
 use super::Done;
 use crate::{
     approval,
     conversation::ConversationId,
     daemon::{
-        Daemon, logged,
+        Daemon,
+        commands::Invocation,
+        logged,
         tools::{Answer, Call},
     },
     intake::assistant::numbers,
@@ -15,15 +20,29 @@ use crate::{
     store::assistant::{Change, Memory},
     wording::{
         assistant::{self, FACT_UNITS, around},
-        cards::visible,
         lists::{FETCH, Page},
+        sheet::visible,
     },
 };
 
 const MAX_FACTS: usize = 50;
 
 impl Daemon {
-    pub(super) fn remember(&mut self, id: ConversationId, typed: &str) -> Done<i64> {
+    pub fn on_remember(&mut self, &Invocation { id, argument, .. }: &Invocation) {
+        let done = self.remember(id, argument);
+        if let Some(Err(why)) = self.or_say_unreadable(id, done) {
+            self.say_usage(id, "remember", &why);
+        }
+    }
+
+    pub fn on_forget(&mut self, &Invocation { id, argument, .. }: &Invocation) {
+        let done = self.forget_typed(id, argument);
+        if let Some(Err(why)) = self.or_say_unreadable(id, done) {
+            self.say_usage(id, "forget", &why);
+        }
+    }
+
+    fn remember(&mut self, id: ConversationId, typed: &str) -> Done<i64> {
         let admitted = admit(&self.store.memories(id.chat)?, typed);
         Ok(admitted.map(|(number, fact)| {
             self.say(id, around("Remembered: ", &fact, &format!("\n/forget {number} undoes that.")));
@@ -33,7 +52,7 @@ impl Daemon {
     }
 
     /// All of them or none.
-    pub(super) fn forget_typed(&mut self, id: ConversationId, typed: &str) -> Done {
+    fn forget_typed(&mut self, id: ConversationId, typed: &str) -> Done {
         let memories = self.store.memories(id.chat)?;
         let Some(numbers) = numbers(typed) else { return Ok(Err("Give the number that /memory shows.".to_owned())) };
         if let Some(problem) = numbers.iter().find_map(|number| find(&memories, *number).err()) {
@@ -85,7 +104,7 @@ impl Daemon {
 
 /// The new fact's number, and the fact on one line with nothing invisible in it.
 fn admit(memories: &[Memory], typed: &str) -> Result<(i64, String), String> {
-    let fact = visible(&typed.split_whitespace().collect::<Vec<_>>().join(" "));
+    let fact = visible(&one_line(typed));
     if !(1..=FACT_UNITS).contains(&fact.encode_utf16().count()) {
         return Err(format!("A fact has 1 to {FACT_UNITS} characters. Anything longer belongs in a note."));
     }

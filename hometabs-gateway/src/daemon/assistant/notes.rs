@@ -6,7 +6,7 @@ use crate::{
     conversation::{ConversationId, Outcome, Tap},
     daemon::{
         Daemon,
-        effects::Act,
+        commands::Invocation,
         logged, now,
         tools::{Answer, Call},
     },
@@ -20,7 +20,11 @@ use crate::{
 };
 
 impl Daemon {
-    pub(super) fn note(&mut self, id: ConversationId, text: &str) -> Result<(), String> {
+    pub fn on_note(&mut self, &Invocation { id, argument, .. }: &Invocation) {
+        self.note(id, argument).unwrap_or_else(|why| self.say_usage(id, "note", &why));
+    }
+
+    fn note(&mut self, id: ConversationId, text: &str) -> Result<(), String> {
         if text.encode_utf16().count() > MESSAGE_LIMIT {
             return Err(format!("A note has at most {MESSAGE_LIMIT} characters."));
         }
@@ -38,7 +42,12 @@ impl Daemon {
         Some("")
     }
 
-    pub(super) fn ask_to_clear_notes(&mut self, id: ConversationId) -> rusqlite::Result<()> {
+    pub fn on_clear_notes(&mut self, &Invocation { id, .. }: &Invocation) {
+        let asked = self.ask_to_clear_notes(id);
+        self.or_say_unreadable(id, asked);
+    }
+
+    fn ask_to_clear_notes(&mut self, id: ConversationId) -> rusqlite::Result<()> {
         let text = match self.store.notes(id.chat, "", 0, 1)?.pop() {
             Some(newest) => assistant::confirm_clearing(self.store.count_notes(id.chat, 0, newest.id)?, newest.id),
             None => "There are no notes to delete.".to_owned().into(),
@@ -53,12 +62,12 @@ impl Daemon {
         };
         self.change(Change::DeleteNotes { chat: id.chat, first, last });
         let after = AfterTap::Replace(assistant::deleted_notes(count));
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast: "", after });
+        self.answer_tap(id.chat, tap, "", after);
     }
 
     pub fn keep_notes(&mut self, id: ConversationId, tap: Tap) {
         let after = AfterTap::Replace("I have kept your notes.".to_owned());
-        self.round.acts.push(Act::Settle { chat: id.chat, tap, toast: "", after });
+        self.answer_tap(id.chat, tap, "", after);
     }
 
     pub fn notes_tool(&mut self, call: &Call) -> Answer {

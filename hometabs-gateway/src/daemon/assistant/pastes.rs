@@ -2,20 +2,20 @@
 
 use crate::{
     conversation::{Asker, ConversationId, Message, SAME_MOMENT, Shape},
-    daemon::Daemon,
-    intake::{NEAR_LIMIT, assistant::Order},
+    daemon::{Daemon, commands::Invocation},
+    intake::NEAR_LIMIT,
 };
 
 pub struct Paste {
     id: ConversationId,
-    order: Order,
+    command: &'static str,
     asker: Asker,
 }
 
 impl Daemon {
-    pub fn expect_rest(&mut self, id: ConversationId, order: Order, argument: &str, asker: Asker) {
-        if argument.encode_utf16().count() >= NEAR_LIMIT {
-            self.assistant.paste = Some(Paste { id, order, asker });
+    pub fn expect_rest(&mut self, command: &'static str, invocation: &Invocation) {
+        if invocation.argument.encode_utf16().count() >= NEAR_LIMIT {
+            self.assistant.paste = Some(Paste { id: invocation.id, command, asker: invocation.asker() });
         }
     }
 
@@ -24,16 +24,15 @@ impl Daemon {
         let is_text = message.files.is_empty() && matches!(message.shape, Shape::Ordinary | Shape::NearLimit { .. });
         let is_theirs = |paste: &mut Paste| (paste.id, paste.asker.user) == (id, message.sender);
         let paste = self.assistant.paste.take_if(is_theirs);
-        let Some(Paste { order, asker, .. }) =
-            paste.filter(|it| is_text && message.sent_at - it.asker.at <= SAME_MOMENT)
+        let Some(Paste { command, .. }) = paste.filter(|it| is_text && message.sent_at - it.asker.at <= SAME_MOMENT)
         else {
             return false;
         };
-        let asker = Asker { at: message.sent_at, ..asker };
-        self.expect_rest(id, order, &message.prompt, asker);
-        if order == Order::Note {
-            self.on_order(id, order, &message.prompt, asker);
+        let rest = Invocation { id, argument: &message.prompt, message, update: None };
+        if command == "note" {
+            self.invoke(command, &rest);
         } else {
+            self.expect_rest(command, &rest);
             self.say(id, "That was the rest of your long command, so I have not run it.".to_owned());
         }
         true

@@ -5,12 +5,12 @@ use jiff::{ToSpan, ZonedDateTime};
 
 use crate::{
     conversation::ConversationId,
-    daemon::{Daemon, logged, now},
+    daemon::{Daemon, commands::Invocation, logged, now},
     intake::assistant::{Cap, caps},
     store::{Preference, Write, assistant::Change},
     times::zone,
     wording::{
-        self, help,
+        self,
         spending::{self, DAYS_SHOWN},
     },
 };
@@ -62,12 +62,12 @@ impl Daemon {
         self.scheduler.conversation(id, now()).spend(spent.cost.into());
     }
 
-    pub(super) fn set_caps(&mut self, id: ConversationId, typed: &str) {
+    pub fn on_budget(&mut self, &Invocation { id, argument: typed, .. }: &Invocation) {
         self.turn_day();
         if typed.is_empty() {
-            return self.say(id, help::usage("budget", &self.budget()));
+            return self.say_usage(id, "budget", &self.budget());
         }
-        let Some(caps) = caps(typed) else { return self.misused(id, "budget", spending::WRONG_CAP) };
+        let Some(caps) = caps(typed) else { return self.say_usage(id, "budget", spending::WRONG_CAP) };
         for (cap, cents) in caps {
             let (preference, in_force) = match cap {
                 Cap::Errand => (Preference::ErrandCap, &mut self.scheduler.budget.errand),
@@ -80,10 +80,11 @@ impl Daemon {
         self.say(id, self.budget());
     }
 
-    pub(super) fn show_usage(&mut self, id: ConversationId) -> rusqlite::Result<()> {
-        let usage = self.usage()?;
-        self.say(id, usage);
-        Ok(())
+    pub fn on_usage(&mut self, &Invocation { id, .. }: &Invocation) {
+        let usage = self.usage();
+        if let Some(usage) = self.or_say_unreadable(id, usage) {
+            self.say(id, usage);
+        }
     }
 
     pub(super) fn usage(&mut self) -> rusqlite::Result<String> {
@@ -105,8 +106,7 @@ impl Daemon {
 
     /// The day is one for the whole bot, so it can follow `/timezone` only where there is one user.
     fn spending_clock(&self) -> ZonedDateTime {
-        let users = &self.settings.allowed_users;
-        let only = users.first().filter(|_| users.len() == 1);
-        only.map_or_else(ZonedDateTime::now, |user| self.local(ConversationId::new(*user, None)))
+        let only = self.settings.addressee(None);
+        only.map_or_else(ZonedDateTime::now, |user| self.local(ConversationId::new(user, None)))
     }
 }

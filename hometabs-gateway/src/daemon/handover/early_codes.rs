@@ -11,7 +11,7 @@ use crate::{
         handover::{HandoverEvent, Input},
         one_time_code::{self, Found},
     },
-    daemon::{Daemon, effects::Act, now},
+    daemon::{Daemon, now},
     intake::expected_input::{ExpectedInput, Kind},
     store::Write,
     telegram::courier::AfterTap,
@@ -94,7 +94,7 @@ impl Daemon {
         }
         let message = Message { sent_at: now(), ..early.message };
         let after = AfterTap::Replace(wording::NOT_A_CODE.to_owned());
-        self.round.acts.push(Act::Settle { chat, tap, toast: "", after });
+        self.answer_tap(chat, tap, "", after);
         self.handle(self.scheduler.addressee(self.current(early.home), &message), Event::Message(message));
     }
 }

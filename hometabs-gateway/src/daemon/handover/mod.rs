@@ -10,26 +10,21 @@ use hometabs_proto::{
     handover::{FromHandover, Hidden, Need, PageRequest, Screen},
     worker::ToWorker,
 };
-use serde_json::Value;
 use tokio::sync::watch;
 
 use self::early_codes::EarlyCode;
-use super::{Daemon, effects::Act, now};
+use super::{Daemon, commands::Invocation, effects::Act, now};
 use crate::{
     conversation::{
         CARD_LIFE, CardEvent, CardState, ConversationId, Event, Millis, Outcome, Tap,
         handover::{HandoverEffect, HandoverEvent, Input},
     },
-    intake::{
-        self,
-        expected_input::{ExpectedInput, Kind},
-    },
+    intake::expected_input::{ExpectedInput, Kind},
     store::{Store, Write},
     telegram::{
         courier::AfterTap,
         handover_screen::Frame,
         outgoing::{Body, File, Outgoing, Text},
-        poller::Update,
     },
     wording::handover as wording,
 };
@@ -124,15 +119,22 @@ impl Daemon {
         }
     }
 
-    pub(super) fn on_handover_command(&mut self, id: ConversationId, asked: PageRequest, update: &Update) {
-        let update: Value = serde_json::from_str(&update.json).unwrap_or_default();
+    pub(super) fn on_screenshot(&mut self, invocation: &Invocation) {
+        self.request_page(PageRequest::Screenshot, invocation);
+    }
+
+    pub(super) fn on_browser(&mut self, invocation: &Invocation) {
+        self.request_page(PageRequest::Browser { address: invocation.argument.to_owned() }, invocation);
+    }
+
+    fn request_page(&mut self, asked: PageRequest, &Invocation { id, message, .. }: &Invocation) {
         // The page that the user is being asked about may be a schedule's.
         let asks_here = |(other, expected): &(&ConversationId, &ExpectedInput)| {
             (other.chat, other.topic) == (id.chat, id.topic) && expected.open.is_some()
         };
         let asking = self.handovers.expected_inputs.iter().find(asks_here).filter(|_| asked == PageRequest::Screenshot);
         let id = asking.map_or(id, |(other, _)| *other);
-        self.tell_core(id, HandoverEvent::Requested(asked, Box::new(intake::message(&update["message"], now()))));
+        self.tell_core(id, HandoverEvent::Requested(asked, Box::new(message.clone())));
     }
 
     /// A schedule's conversation shares its chat's messages, so the card says which is meant.
@@ -149,7 +151,7 @@ impl Daemon {
             Some((_, user, _)) if user != tap.user => self.settle(chat, tap, Outcome::NotYours),
             Some((id, _, Some(input))) => {
                 self.pass_on(id, card, input);
-                self.round.acts.push(Act::Settle { chat, tap, toast: "", after: AfterTap::Keep });
+                self.answer_tap(chat, tap, "", AfterTap::Keep);
             }
             Some((_, _, None)) | None => self.settle(chat, tap, Outcome::Closed),
         }

@@ -7,10 +7,9 @@ use crate::{
         ConversationId, MINUTE, Millis,
         one_time_code::{self, Found},
     },
-    daemon::{Daemon, now},
+    daemon::{Daemon, commands, now},
     intake::{
         self, Intake, Intent, UpdateReader,
-        command::Command,
         expected_input::{ExpectedInput, Heard, Kind},
     },
     store::Write,
@@ -38,7 +37,8 @@ impl Daemon {
         let field = if matches!(intent, Intent::Edit(_)) { "edited_message" } else { "message" };
         let Some(message) = value.get_mut(field) else { return Ok(Some(update)) };
         // A password may begin with a slash.
-        if matches!(intent, Intent::Errand(_) | Intent::Command(Command::Unknown)) && self.take_private(id, message) {
+        let is_no_command = matches!(&intent, Intent::Command(command) if !commands::exists(&command.name));
+        if (is_no_command || matches!(intent, Intent::Errand(_))) && self.take_private(id, message) {
             self.mark_seen(update.id, None);
             self.courier.heard_from(id.chat);
             self.round.heard.insert(id.chat);

@@ -6,13 +6,13 @@ use hometabs_proto::{
 };
 
 use crate::{
-    conversation::{ConversationId, MINUTE, Millis},
+    conversation::{ConversationId, HOUR, Millis},
     daemon::{Daemon, now},
     store::Write,
 };
 
 /// Longer than an idle worker and then its tabs last.
-const MEMORY: Millis = 60 * MINUTE;
+const MEMORY: Millis = HOUR;
 const KEPT: usize = 16;
 /// More than a message holds.
 const MAX_BYTES: usize = 1 << 16;

@@ -9,9 +9,9 @@ use hometabs_proto::control::{ControlReply, Ending};
 use crate::{
     conversation::{ConversationId, Effect, Event, MINUTE, Message, Millis, Notice, Stage},
     daemon::{Daemon, now},
-    intake::one_line,
+    intake::first_words,
     settings::Settings,
-    wording::{self, cards::Sheet},
+    wording::{self, sheet::Sheet},
 };
 
 /// A terminal that has not asked for this long has gone.
@@ -49,7 +49,7 @@ impl Daemon {
         let mut sheet = Sheet::default();
         sheet.ours("From the terminal: ").foreign(&prompt, SHOWN_CHARS);
         self.say(id, sheet.text());
-        let summary = one_line(&prompt);
+        let summary = first_words(&prompt);
         let message = Message { id: -ticket, ..Message::untyped(sender, prompt, &summary, now) };
         self.handle(id, Event::Message(message));
         if let Some(watch) = self.asks.0.get_mut(&ticket).filter(|watch| watch.request.is_none()) {

@@ -120,7 +120,7 @@ impl Daemon {
                 parts.insert(name.clone(), bytes.clone()?);
                 Some(name)
             });
-            let html = shown.text.html.clone().unwrap_or_else(|| teloxide::utils::html::escape(&shown.text.plain));
+            let html = shown.text.to_html();
             let buttons = shown.text.keyboard.concat();
             json!({"key": shown.key, "place": self.place(*id), "html": html, "buttons": buttons, "picture": picture, "file": file})
         };

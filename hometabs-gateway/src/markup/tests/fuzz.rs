@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{checked, validator};
-use crate::markup::split_plain;
+use crate::{markup::split_plain, wording::sheet::visible};
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[

@@ -8,8 +8,8 @@ use crate::{
     agenda::{Entry, Kind, Sort, State},
     times::{self, zone},
     wording::{
-        cards::Sheet,
         lists::{Item, Page},
+        sheet::Sheet,
     },
 };
 

@@ -10,13 +10,13 @@ pub use self::{
     lists::{for_model, page},
     watchers::{USUAL_ACTION, act_request, mend_request, sighted, sign_in_request, watcher_ended},
 };
-use super::cards::Sheet;
 use crate::{
     agenda::{Entry, Kind, MAX_FAILURES},
     conversation::{MINUTE, Millis},
     intake::buttons::{self, Press},
     telegram::outgoing::Text,
     times,
+    wording::sheet::Sheet,
 };
 
 pub const UNKNOWN_ZONE: &str =
@@ -86,6 +86,5 @@ pub fn paused(schedule: i64, mut failure: Text) -> Text {
 }
 
 fn keys(entry: i64, labels_and_verbs: &[(&str, &str)]) -> Vec<(String, String)> {
-    let data = |verb: &str| buttons::data(&Press::Entry(entry, verb.to_owned()));
-    labels_and_verbs.iter().map(|(label, verb)| ((*label).to_owned(), data(verb))).collect()
+    labels_and_verbs.iter().map(|&(label, verb)| buttons::key(label, &Press::Entry(entry, verb.to_owned()))).collect()
 }

@@ -1,13 +1,16 @@
 //! What a watcher says when it breaks its silence, and the requests that its buttons make.
 
-use hometabs_proto::watch::{Finding, Sighting, Until, Watch};
+use hometabs_proto::{
+    text::one_line,
+    watch::{Finding, Sighting, Until, Watch},
+};
 use jiff::ZonedDateTime;
 
 use super::{cards, changed, keys, subject, title};
 use crate::{
     agenda::{Entry, Kind},
     telegram::outgoing::Text,
-    wording::cards::Sheet,
+    wording::sheet::Sheet,
 };
 
 pub const USUAL_ACTION: &str = "Look at the page, and tell me what I can do there now";
@@ -71,5 +74,5 @@ fn request(entry: &Entry, task: &str, lead: &str, now: &ZonedDateTime) -> String
     let steps: String = steps(&watcher.watch).map(|step| format!(" Step: {}.", step.trim())).collect();
     let (condition, checks) = (condition(&watcher.watch), cards::checks(watcher, now));
     let facts = format!("{lead}: {condition}.{steps} Checks: {checks}. Then it offers: {}", entry.text);
-    format!("{task}\n\nThe page is {}\n\n> {}", watcher.watch.url, facts.replace(['\n', '\r'], " "))
+    format!("{task}\n\nThe page is {}\n\n> {}", watcher.watch.url, one_line(&facts))
 }

@@ -5,16 +5,14 @@
 use hometabs_proto::{
     card::{Card, Field, Outcome, Performed},
     chrome::{FramePath, Guard, Notice, Op},
+    text::clip,
     worker::Picture,
 };
 use serde::de::IgnoredAny;
 use url::Url;
 
 use crate::{
-    browser::{
-        address, backend::Backend, failure::Failure, page::Call, session::Session, steps::target::Resolved,
-        views::render::clip,
-    },
+    browser::{address, backend::Backend, failure::Failure, page::Call, session::Session, steps::target::Resolved},
     gate::{
         action::{Action, Gesture, What},
         card,

@@ -5,6 +5,7 @@ use futures_util::future::try_join_all;
 use hometabs_proto::{
     chrome::{Answer, Fault, FileOp, Op},
     files::{Download, Transfer},
+    text::clip,
 };
 use rmcp::{
     Peer, RoleClient,
@@ -14,10 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Results;
-use crate::browser::{
-    page::{READER, WATCH},
-    views::render::clip,
-};
+use crate::browser::page::{READER, WATCH};
 
 const DRIVER: &str = concat!(
     include_str!("aside_tab.js"),

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use hometabs_proto::chrome::{Guard, Input, Op, Point};
+use hometabs_proto::{
+    chrome::{Guard, Input, Op, Point},
+    text::clip,
+};
 use serde::de::IgnoredAny;
 use tokio::time::Instant;
 
@@ -19,7 +22,7 @@ use crate::{
         session::Session,
         views::{
             refs::{Place, Target},
-            render::{clip, quoted},
+            render::quoted,
             view::Query,
         },
     },

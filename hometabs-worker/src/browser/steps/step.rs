@@ -186,7 +186,7 @@ impl Step {
     }
 
     /// Whether it says which page the steps after it are for.
-    pub fn names_a_page(&self) -> bool {
+    fn names_a_page(&self) -> bool {
         matches!(self, Self::Open(_) | Self::Wait(Until::Text(_)))
     }
 }

@@ -61,14 +61,6 @@ pub fn inert(text: &str) -> String {
     })
 }
 
-/// At most `limit` characters.
-pub fn clip(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
