@@ -10,6 +10,7 @@ mod errand;
 mod folder;
 pub mod gate;
 mod link;
+mod mcp;
 pub mod media;
 pub mod project;
 mod project_host;

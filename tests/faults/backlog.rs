@@ -70,14 +70,19 @@ async fn a_stop_at_the_end_of_a_long_backlog_cancels_all_before_it() {
     assert_eq!((cards(&ana), home.model.request_count()), (0, 1));
 }
 
+async fn killed_with_a_request_queued(home: &Home) -> Chat {
+    let ana = home.chat("ana");
+    begin(home, &ana, "Find a plumber").await;
+    ana.says("Pay the gas bill");
+    home.telegram.all_acknowledged().await;
+    kill(home).await;
+    ana
+}
+
 #[tokio::test]
 async fn a_stop_sent_while_the_gateway_was_down_cancels_the_stored_queue() {
     let home = Home::start().await;
-    let ana = home.chat("ana");
-    begin(&home, &ana, "Find a plumber").await;
-    ana.says("Pay the gas bill");
-    home.telegram.all_acknowledged().await;
-    kill(&home).await;
+    let ana = killed_with_a_request_queued(&home).await;
     ana.says("/stop");
     home.launch().await;
 
@@ -89,11 +94,7 @@ async fn a_stop_sent_while_the_gateway_was_down_cancels_the_stored_queue() {
 #[tokio::test]
 async fn a_stored_request_that_grew_old_while_the_gateway_was_down_is_offered() {
     let home = Home::start().await;
-    let ana = home.chat("ana");
-    begin(&home, &ana, "Find a plumber").await;
-    ana.says("Pay the gas bill");
-    home.telegram.all_acknowledged().await;
-    kill(&home).await;
+    let ana = killed_with_a_request_queued(&home).await;
     let an_hour_passes = "UPDATE requests SET asked_at = asked_at - 3600000";
     assert_eq!(rusqlite::Connection::open(database(&home)).unwrap().execute(an_hour_passes, []).unwrap(), 2);
     home.launch().await;

@@ -38,13 +38,10 @@ pub struct BrowserServer {
 
 /// The logins are in one browser, so installing or losing the other never changes which is used. Only the setting does.
 pub fn preferred_browser(settings: &Settings, remembered: Option<BrowserKind>) -> (BrowserKind, Option<PathBuf>) {
-    let aside = programs::aside(settings);
-    let at_hand =
-        if aside.is_some() || settings.aside_command.is_some() { BrowserKind::Aside } else { BrowserKind::Chrome };
-    match settings.browser.or(remembered).unwrap_or(at_hand) {
-        BrowserKind::Aside => (BrowserKind::Aside, aside),
-        BrowserKind::Chrome => (BrowserKind::Chrome, programs::chrome(settings)),
-    }
+    let has_aside = || settings.aside_command.is_some() || programs::aside(settings).is_some();
+    let at_hand = || if has_aside() { BrowserKind::Aside } else { BrowserKind::Chrome };
+    let kind = settings.browser.or(remembered).unwrap_or_else(at_hand);
+    (kind, programs::browser(kind, settings))
 }
 
 /// Logs the choice, and remembers it.

@@ -4,8 +4,7 @@
 //! connects, says whose connection it is, and only then hands it to the worker.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     os::{
         fd::OwnedFd,
         unix::net::{UnixListener, UnixStream},
@@ -14,24 +13,20 @@ use std::{
     time::Duration,
 };
 
-use bytes::BytesMut;
 use futures_util::{SinkExt, StreamExt};
 use hometabs_proto::{
-    Codec,
     chrome::{Admit, Pong, ROLE, ToHost},
     worker::Secret,
 };
 use tokio::{sync::mpsc, time::timeout};
-use tokio_util::{
-    codec::{Encoder, Framed},
-    task::TaskTracker,
-};
+use tokio_util::task::TaskTracker;
 use uuid::Uuid;
 
 use super::{
     browser::{BrowserServer, desktop_command},
     group::Group,
     programs,
+    socket::{self, Link},
 };
 use crate::{home::Home, settings::Settings};
 
@@ -67,12 +62,10 @@ impl ChromeHost {
     fn start(worker_program: &Path, chrome: PathBuf, settings: &Settings, reapers: &TaskTracker) -> io::Result<Self> {
         let _ = fs::remove_file(Home::CHROME_SOCKET);
         let listener = UnixListener::bind(Home::CHROME_SOCKET)?;
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_nonblocking(true)?;
-        let mut link = Framed::new(tokio::net::UnixStream::from_std(ours)?, Codec::<Pong, ToHost>::default());
+        let (mut link, theirs) = socket::link::<Pong, ToHost>()?;
         let mut command = desktop_command(worker_program, settings);
         command.envs(settings.proxy_variables.iter().map(|(name, value)| (name, &value.0)));
-        command.arg(ROLE).stdin(OwnedFd::from(theirs)).stdout(OwnedFd::from(listener));
+        command.arg(ROLE).stdin(theirs).stdout(OwnedFd::from(listener));
         let group = Group::spawn(command, "Chrome host".to_owned(), GRACE, reapers)?;
         tracing::info!(pid = group.pid, "Chrome host started");
 
@@ -104,18 +97,16 @@ impl ChromeHost {
         if self.orders.is_closed() {
             return Err(io::ErrorKind::NotConnected.into());
         }
-        let mut frame = BytesMut::new();
+
         let admit = Admit { conversation: owner.to_owned(), token: self.token.clone() };
-        Codec::<(), Admit>::default().encode(admit, &mut frame).map_err(io::Error::other)?;
-        let mut connection = UnixStream::connect(Home::CHROME_SOCKET)?;
-        connection.write_all(&frame)?;
+        let connection = socket::introduce(UnixStream::connect(Home::CHROME_SOCKET)?, admit)?;
         // A frozen host ends in `/stop` or a timeout, and so in a new worker. That is the time to check on it.
         let _ = self.orders.try_send(ToHost::Ping);
-        Ok(BrowserServer { group: None, connection: connection.into() })
+        Ok(BrowserServer { group: None, connection })
     }
 }
 
-async fn answers(link: &mut Framed<tokio::net::UnixStream, Codec<Pong, ToHost>>, order: ToHost) -> bool {
+async fn answers(link: &mut Link<Pong, ToHost>, order: ToHost) -> bool {
     let answered =
         link.send(order).await.is_ok() && matches!(timeout(PING_LIMIT, link.next()).await, Ok(Some(Ok(Pong))));
     if !answered {

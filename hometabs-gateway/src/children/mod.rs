@@ -11,6 +11,7 @@ pub mod login;
 mod plugin;
 pub mod programs;
 mod project_host;
+mod socket;
 mod stderr_log;
 mod worker;
 

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hometabs_proto::worker::Program;
+use hometabs_proto::worker::{BrowserKind, Program};
 
 use crate::settings::Settings;
 
@@ -37,6 +37,13 @@ pub fn search_path(user_home: &Path) -> OsString {
 
 fn find(name: impl AsRef<OsStr>, settings: &Settings) -> Option<PathBuf> {
     which::which_in(name, Some(search_path(&settings.user_home)), "/").ok()
+}
+
+pub fn browser(kind: BrowserKind, settings: &Settings) -> Option<PathBuf> {
+    match kind {
+        BrowserKind::Aside => aside(settings),
+        BrowserKind::Chrome => chrome(settings),
+    }
 }
 
 pub fn aside(settings: &Settings) -> Option<PathBuf> {

@@ -1,24 +1,20 @@
 //! Makes a worker a project's: it may read the folder, and has a project host where an errand's has a browser.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     os::{fd::OwnedFd, unix::net::UnixStream},
     path::PathBuf,
     process::Stdio,
     time::Duration,
 };
 
-use bytes::BytesMut;
 use hometabs_proto::{
-    Codec,
     project_host::{Limits, Plan, ROLE},
     worker::Config,
 };
 use tokio::process::Command;
-use tokio_util::codec::Encoder;
 
-use super::{Children, browser::BrowserServer, group::Group, programs};
+use super::{Children, browser::BrowserServer, group::Group, programs, socket};
 use crate::{
     conversation::ConversationId,
     projects::{self, Project},
@@ -68,13 +64,10 @@ impl Children {
 
     fn spawn_project_host(&self, id: ConversationId, plan: Plan) -> io::Result<BrowserServer> {
         fs::create_dir_all(&plan.scratch)?;
-        let (mut ours, theirs) = UnixStream::pair()?;
+        let (ours, theirs) = UnixStream::pair()?;
         let mut command = Command::new(&self.worker_program);
         command.arg(ROLE).env_clear().current_dir("/").stdin(OwnedFd::from(theirs)).stdout(Stdio::null());
         let group = Group::spawn(command, format!("project host {id}"), GRACE, &self.reapers)?;
-        let mut frame = BytesMut::new();
-        Codec::<(), Plan>::default().encode(plan, &mut frame).map_err(io::Error::other)?;
-        ours.write_all(&frame)?;
-        Ok(BrowserServer { group: Some(group), connection: ours.into() })
+        Ok(BrowserServer { group: Some(group), connection: socket::introduce(ours, plan)? })
     }
 }

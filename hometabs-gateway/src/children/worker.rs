@@ -1,23 +1,26 @@
 //! One worker process, and the task that listens to it and trusts nothing that it says.
 
-use std::{io, os::fd::OwnedFd, path::Path, process::Stdio, time::Duration};
+use std::{io, path::Path, process::Stdio, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, stream::FuturesUnordered};
 use hometabs_proto::{
-    Codec, FrameError,
+    FrameError,
     card::{Ask, ToolCall},
     files::Download,
     handover::{FromHandover, ToHandover},
     media::Remark,
     worker::{Config, Credential, FromWorker, HEARTBEAT, Model, Spent, ToWorker},
 };
-use tokio::{net::UnixStream, process::Command, sync::mpsc, time::timeout};
-use tokio_util::{
-    codec::Framed,
-    task::{AbortOnDropHandle, TaskTracker},
-};
+use tokio::{process::Command, sync::mpsc, time::timeout};
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use super::{Decoders, browser::BrowserServer, claude_login::ClaudeLogin, group::Group};
+use super::{
+    Decoders,
+    browser::BrowserServer,
+    claude_login::ClaudeLogin,
+    group::Group,
+    socket::{self, Link},
+};
 use crate::conversation::{CardEvent, ConversationId, ErrandFailure, Event, Prompt, Step};
 
 /// Counted in beats rather than seconds, so that a pause of the whole computer is not taken for a freeze.
@@ -67,16 +70,14 @@ impl Worker {
         reports: &mpsc::Sender<WorkerReport>,
         reapers: &TaskTracker,
     ) -> io::Result<Self> {
-        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        ours.set_nonblocking(true)?;
-        let link = Framed::new(UnixStream::from_std(ours)?, Codec::default());
+        let (link, theirs) = socket::link()?;
         let (browser, connection) = browser.map(|server| (server.group, server.connection)).unzip();
         let mut command = Command::new(program);
         command
             .env_clear()
             .envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)))
             .current_dir(&config.folder)
-            .stdin(OwnedFd::from(theirs))
+            .stdin(theirs)
             .stdout(connection.map_or_else(Stdio::null, Stdio::from));
         let group = Group::spawn(command, format!("worker {id}"), Duration::ZERO, reapers)?;
 
@@ -104,7 +105,7 @@ impl Worker {
 }
 
 async fn listen<Sent: Future<Output = ()>>(
-    mut link: Framed<UnixStream, Codec<FromWorker, ToWorker>>,
+    mut link: Link<FromWorker, ToWorker>,
     mut orders: mpsc::UnboundedReceiver<ToWorker>,
     decoders: &Decoders,
     login: &ClaudeLogin,
@@ -153,12 +154,9 @@ async fn listen<Sent: Future<Output = ()>>(
         };
         (missed, frames, has_spoken) = (0, frames + 1, true);
         busy &= !matches!(frame, FromWorker::Ready { .. } | FromWorker::Answered { .. } | FromWorker::Failed(_));
-        let event = match frame {
+        busy &= !matches!(frame, FromWorker::Handover(FromHandover::Finished));
+        let news = match frame {
             FromWorker::Alive => continue,
-            FromWorker::Ready { models, browser_problem } => {
-                report(News::Models(models)).await;
-                Event::WorkerReady { browser_problem }
-            }
             FromWorker::Decode { number, file, wanted } if answers.len() < MAX_DECODINGS => {
                 let decoded = decoders.for_worker(folder, file, wanted);
                 answers.push(decoded.map(move |decoded| ToWorker::Decoded { number, decoded }).left_future());
@@ -169,67 +167,52 @@ async fn listen<Sent: Future<Output = ()>>(
                 answers.push(login.clone().token(refused).map(ToWorker::Login).right_future());
                 continue;
             }
+            FromWorker::Ready { models, browser_problem } => {
+                report(News::Models(models)).await;
+                News::Event(Event::WorkerReady { browser_problem })
+            }
             FromWorker::Remarks(remarks) if std::mem::take(&mut may_remark) && !remarks.is_empty() => {
-                report(News::Remarks(remarks)).await;
-                continue;
+                News::Remarks(remarks)
             }
-            FromWorker::Decode { .. } | FromWorker::Remarks(_) => return ErrandFailure::WorkerGarbled,
-            FromWorker::Step { number, what } => Event::Step(Step { number, what }),
-            FromWorker::Bookmark(bookmark) => Event::Bookmark(bookmark),
-            FromWorker::Words { text, anew } => {
-                report(News::Words { text, anew }).await;
-                continue;
+            FromWorker::Answered { markdown, screenshots }
+                if markdown.len() <= MAX_ANSWER_BYTES && screenshots.len() <= MAX_SCREENSHOTS =>
+            {
+                News::Event(Event::Answered { markdown, screenshots })
             }
-            FromWorker::Corrected => Event::Corrected,
-            FromWorker::BrowserClosed => Event::BrowserClosed,
-            FromWorker::Repaired(repair) => Event::Repaired(repair),
-            FromWorker::Answered { markdown, screenshots } => {
-                if markdown.len() > MAX_ANSWER_BYTES || screenshots.len() > MAX_SCREENSHOTS {
-                    return ErrandFailure::WorkerGarbled;
-                }
-                Event::Answered { markdown, screenshots }
+            FromWorker::Decode { .. } | FromWorker::Remarks(_) | FromWorker::Answered { .. } => {
+                return ErrandFailure::WorkerGarbled;
             }
-            FromWorker::Ask { number, ask: Ask::Approval(card) } => {
-                Event::Card(CardEvent::Asked { number, prompt: Prompt::Approval(card) })
-            }
-            FromWorker::Ask { number, ask: Ask::Question { text, options } } => {
-                Event::Card(CardEvent::Asked { number, prompt: Prompt::Question { text, options } })
-            }
-            FromWorker::Ask { number, ask: Ask::Tool(call) } => {
-                report(News::Tool { number, call }).await;
-                continue;
-            }
-            FromWorker::Sighted(sighting) => {
-                report(News::Sighted(sighting)).await;
-                continue;
-            }
-            FromWorker::Ask { number, ask: Ask::Handover(need) } => {
-                Event::Card(CardEvent::Asked { number, prompt: Prompt::Handover(need) })
-            }
-            FromWorker::Handover(news) => {
-                busy &= news != FromHandover::Finished;
-                report(News::Handover(news)).await;
-                continue;
-            }
-            FromWorker::Ask { number, ask: Ask::File { download, send } } => {
-                report(News::File { number, download, send }).await;
-                continue;
-            }
-            FromWorker::Spent(spent) => {
-                report(News::Spent(spent)).await;
-                continue;
-            }
-            FromWorker::NoFastMode => {
-                report(News::NoFastMode).await;
-                continue;
-            }
-            FromWorker::Withdraw { number } => Event::Card(CardEvent::Withdrawn { number }),
-            FromWorker::Outcome { number, outcome } => Event::Card(CardEvent::Finished { number, outcome }),
-            FromWorker::Failed(failure) => Event::Failed(failure),
             FromWorker::Fatal(failure) => return ErrandFailure::Reported(failure),
+            FromWorker::Failed(failure) => News::Event(Event::Failed(failure)),
+            FromWorker::Step { number, what } => News::Event(Event::Step(Step { number, what })),
+            FromWorker::Bookmark(bookmark) => News::Event(Event::Bookmark(bookmark)),
+            FromWorker::Corrected => News::Event(Event::Corrected),
+            FromWorker::BrowserClosed => News::Event(Event::BrowserClosed),
+            FromWorker::Repaired(repair) => News::Event(Event::Repaired(repair)),
+            FromWorker::Ask { number, ask } => asked(number, ask),
+            FromWorker::Withdraw { number } => News::Event(Event::Card(CardEvent::Withdrawn { number })),
+            FromWorker::Outcome { number, outcome } => {
+                News::Event(Event::Card(CardEvent::Finished { number, outcome }))
+            }
+            FromWorker::Words { text, anew } => News::Words { text, anew },
+            FromWorker::Sighted(sighting) => News::Sighted(sighting),
+            FromWorker::Handover(news) => News::Handover(news),
+            FromWorker::Spent(spent) => News::Spent(spent),
+            FromWorker::NoFastMode => News::NoFastMode,
         };
-        report(News::Event(event)).await;
+        report(news).await;
     }
+}
+
+fn asked(number: u32, ask: Ask) -> News {
+    let prompt = match ask {
+        Ask::Tool(call) => return News::Tool { number, call },
+        Ask::File { download, send } => return News::File { number, download, send },
+        Ask::Approval(card) => Prompt::Approval(card),
+        Ask::Question { text, options } => Prompt::Question { text, options },
+        Ask::Handover(need) => Prompt::Handover(need),
+    };
+    News::Event(Event::Card(CardEvent::Asked { number, prompt }))
 }
 
 async fn next_order(

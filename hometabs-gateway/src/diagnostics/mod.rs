@@ -15,7 +15,7 @@ pub use self::{
     pairing::{Owner, pair},
     trial::{Part, Trouble, Turn, model_turn, with_browser},
 };
-pub use crate::children::programs::{aside, chrome, claude, search_path};
+pub use crate::children::programs::{browser as browser_program, claude, search_path};
 use crate::{
     children::{desktop_command, preferred_browser},
     logging,

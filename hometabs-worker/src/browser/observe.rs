@@ -11,7 +11,6 @@ use serde_json::json;
 use super::{
     address,
     approval::consent::Turn,
-    backend::Backend,
     failure::Failure,
     page::Purpose,
     session::Session,
@@ -55,7 +54,7 @@ impl Session {
             screenshot = Box::pin(self.plain_screenshot()).await;
         }
         self.refresh().await.ok();
-        let may_pass_on = !trial && finding == Finding::NotYet && matches!(self.backend, Backend::Chrome(_));
+        let may_pass_on = !trial && finding == Finding::NotYet && self.backend.passes_tabs_on();
         for tab in self.tabs().to_vec().iter().filter(|tab| !kept.contains(&tab.id)) {
             // The Chrome host closes it, unless another check follows at once.
             let is_passed_on = may_pass_on

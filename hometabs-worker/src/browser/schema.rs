@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use rmcp::model::Tool;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::steps::step::{MAX_STEPS, VERBS};
+use crate::mcp::{schema, tool};
 
 /// How to use the tools well.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -28,7 +29,7 @@ drag: the ref to drop on, dx,dy, or \"x,y to x,y to …\".";
 pub fn tools() -> Vec<Tool> {
     let text = json!({ "type": "string" });
     let step = json!({ "do": { "type": "string", "enum": VERBS }, "ref": text, "text": text });
-    let steps = json!({ "type": "array", "maxItems": MAX_STEPS, "items": object(step, &["do"]) });
+    let steps = json!({ "type": "array", "maxItems": MAX_STEPS, "items": schema(step, &["do"]) });
     let intent =
         json!({ "type": "string", "description": "If a step pays, sends, deletes or cannot be undone: what it does." });
     let find =
@@ -42,44 +43,41 @@ pub fn tools() -> Vec<Tool> {
     });
     let tabs =
         json!({ "do": { "type": "string", "enum": ["list", "switch", "close", "new"] }, "tab": text, "url": text });
-    [
-        (
+    vec![
+        tool(
             "open",
             "Open a web address in the current tab and get the page's view.",
-            object(json!({ "url": text, "find": find, "article": article }), &["url"]),
+            json!({ "url": text, "find": find, "article": article }),
+            &["url"],
         ),
-        (
+        tool(
             "look",
             "The current view, in pages if long, or with find the parts of the whole page that match.",
-            object(look, &[]),
+            look,
+            &[],
         ),
-        ("act", ACT, object(json!({ "steps": steps, "intent": intent, "find": find }), &["steps"])),
-        ("screenshot", "A picture of the window. The user gets it too.", object(json!({}), &[])),
-        (
+        tool("act", ACT, json!({ "steps": steps, "intent": intent, "find": find }), &["steps"]),
+        tool("screenshot", "A picture of the window. The user gets it too.", json!({}), &[]),
+        tool(
             "enter_code",
             "Ask the user for a one-time code and type it into the field (the first, if each digit has one). You never see it.",
-            object(json!({ "ref": text }), &["ref"]),
+            json!({ "ref": text }),
+            &["ref"],
         ),
-        (
+        tool(
             "hand_over",
             "Give the page to the user, as for a CAPTCHA or a seat map, and get the view when they are done. reason tells \
              them what to do. With elsewhere (approve in an app), it only waits for them or for the page.",
-            object(json!({ "reason": text, "elsewhere": { "type": "boolean" } }), &["reason"]),
+            json!({ "reason": text, "elsewhere": { "type": "boolean" } }),
+            &["reason"],
         ),
-        ("tabs", "List your tabs, switch to or close one (t2), or open url in a new one.", object(tabs, &[])),
+        tool("tabs", "List your tabs, switch to or close one (t2), or open url in a new one.", tabs, &[]),
     ]
-    .into_iter()
-    .filter_map(|(name, description, schema)| Some(Tool::new(name, description, schema.as_object()?.clone())))
-    .collect()
 }
 
 pub fn has_tool(name: &str) -> bool {
     static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(tools);
     TOOLS.iter().any(|tool| tool.name == name)
-}
-
-fn object(properties: Value, required: &[&str]) -> Value {
-    json!({ "type": "object", "properties": properties, "required": required })
 }
 
 #[cfg(test)]

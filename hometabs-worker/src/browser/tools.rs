@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hometabs_proto::{chrome::Op, text::clip};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use url::Url;
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
     steps::step::{Given, MAX_STEPS, Step},
     views::view::Query,
 };
+use crate::mcp::parse;
 
 const MAX_FIND_BYTES: usize = 500;
 
@@ -231,9 +232,4 @@ fn words(find: Option<&str>) -> Result<&str, Failure> {
         }
         words => Ok(words),
     }
-}
-
-fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, Failure> {
-    serde_json::from_value(arguments.into())
-        .map_err(|error| format!("Wrong arguments: {}", clip(&error.to_string(), 200)).into())
 }

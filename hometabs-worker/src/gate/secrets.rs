@@ -1,6 +1,9 @@
 //! Keeps secrets off cards, where they come from a request, an address or the model. The page script masks fields.
 
-use super::keywords::{CODE, NOT_A_CODE, SECRET, Words};
+use super::{
+    echo,
+    keywords::{CODE, NOT_A_CODE, SECRET, Words},
+};
 
 pub const DOTS: &str = "••••";
 
@@ -15,19 +18,11 @@ pub fn without<'a>(text: &str, secrets: impl Iterator<Item = &'a String>) -> Str
     // A code may be typed a digit at a time, and masking those would hide every number.
     let mut secrets: Vec<_> = secrets.map(|secret| secret.trim()).filter(|secret| secret.len() > 2).collect();
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    secrets.into_iter().fold(without_card_numbers(text), |text, secret| {
-        let (mut shown, mut from) = (String::new(), 0);
-        for (at, _) in text.match_indices(secret) {
-            let (end, joins) = (at + secret.len(), |sign: char| sign.is_ascii_alphanumeric());
-            if !text[..at].ends_with(joins) && !text[end..].starts_with(joins) {
-                shown.extend([&text[from..at], DOTS]);
-                from = end;
-            }
-        }
-        shown + &text[from..]
-    })
+    secrets.into_iter().fold(without_card_numbers(text), |text, secret| echo::without(&text, secret))
 }
 
+/// For what no page script sees: titles, dialogs, addresses and requests. `secrets.js` does the same to a page's own
+/// text, so that a number there never leaves the page.
 pub fn without_card_numbers(text: &str) -> String {
     let mut shown = String::new();
     let mut rest = text;
@@ -79,6 +74,7 @@ mod tests {
         let typed = ["123", "tide", "tide-pool", "4"].map(String::from);
         let shown = without("Pay 1234 for 4 by 4111111111111111, code 123, password tide-pool.", typed.iter());
         assert_eq!(shown, "Pay 1234 for 4 by •••• 1111, code ••••, password ••••.");
+        assert_eq!(without("Code 481 516", ["481516".to_owned()].iter()), "Code ••••");
     }
 
     #[test]

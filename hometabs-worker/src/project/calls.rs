@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::TextDiff;
 
+use crate::mcp::{self, tool};
+
 const DEFAULT_SECONDS: u32 = 120;
 const MAX_SECONDS: u32 = 3600;
 /// After this the diff is still right, but no longer the shortest.
@@ -37,16 +39,13 @@ pub enum Call {
 
 impl Call {
     pub fn parse(name: &str, input: &Value) -> Result<Self, String> {
-        serde_json::from_value(json!({"name": name, "input": input}))
-            .map_err(|error| format!("Wrong arguments: {error}"))
+        mcp::parse(object(json!({"name": name, "input": input})))
     }
 }
 
 pub fn tools() -> [Tool; 3] {
     let string = json!({"type": "string"});
-    let tool = |name, description, properties: Value, required: &[&str]| {
-        Tool::new(name, description, object(json!({"type": "object", "properties": properties, "required": required})))
-    };
+
     [
         tool(
             "Bash",

@@ -18,7 +18,7 @@ use hometabs_proto::{
     project_host::{Job, Report, Task},
     worker::Failure,
 };
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
+use rmcp::model::{CallToolRequestParams, CallToolResult};
 use serde_json::Value;
 use tokio::{net::UnixStream, sync::Mutex};
 use tokio_util::{codec::Framed, sync::CancellationToken};
@@ -31,6 +31,7 @@ pub(crate) use self::{
 use self::{calls::Call, ledger::Ledger};
 use crate::{
     link::inherited_socket,
+    mcp::{error_result, text_result},
     project_host::{is_watched, read_text},
     user::{User, Verdict},
 };
@@ -75,10 +76,7 @@ impl Project {
 
     pub async fn call(&self, request: CallToolRequestParams, step: impl Fn(&str)) -> CallToolResult {
         let call = Call::parse(&request.name, &Value::Object(request.arguments.unwrap_or_default()));
-        match async { self.perform(call?, step).await }.await {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
-        }
+        async { self.perform(call?, step).await }.await.map_or_else(error_result, text_result)
     }
 
     /// Ends what the commands left running.

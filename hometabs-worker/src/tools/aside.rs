@@ -23,7 +23,7 @@ use tokio_util::{
     sync::CancellationToken,
 };
 
-use super::error_result;
+use crate::mcp::error_result;
 
 /// Under the 30 s that the CLI waits for our tool list.
 const CONNECT_LIMIT: Duration = Duration::from_secs(20);

@@ -4,9 +4,10 @@ use hometabs_proto::card::{Card, Outcome, Performed};
 use rmcp::model::{CallToolRequestParams, CallToolResult};
 use tokio::sync::Mutex;
 
-use super::{aside::Aside, error_result};
+use super::aside::Aside;
 use crate::{
     gate::{Gate, Stop, card, errand::Leave, policy::rule_tool},
+    mcp::error_result,
     user::Permit,
 };
 

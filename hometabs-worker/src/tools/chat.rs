@@ -1,11 +1,10 @@
-//! The tools that reach the chat and not the browser.
+//! The `ask` tool, which reaches the chat and not the browser.
 
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, object};
+use rmcp::model::{JsonObject, Tool};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{error_result, steps::Steps};
-use crate::user::User;
+use crate::{mcp, user::User};
 
 pub const ASK: &str = "ask";
 const MAX_OPTIONS: usize = 10;
@@ -18,32 +17,19 @@ struct Question {
     options: Vec<String>,
 }
 
-pub fn tools() -> [Tool; 1] {
+pub fn tool() -> Tool {
     let string = json!({"type": "string"});
     let question = json!({"question": string, "options": {"type": "array", "items": string}});
-    [Tool::new(
+    mcp::tool(
         ASK,
         "Asks the user a short question and waits. They tap one of the options or type. It approves nothing.",
-        object(json!({"type": "object", "properties": question, "required": ["question"]})),
-    )]
+        question,
+        &["question"],
+    )
 }
 
-/// `None` if the tool is not one of these.
-pub async fn call(request: &CallToolRequestParams, user: &User, steps: &Steps) -> Option<CallToolResult> {
-    let arguments = || Value::Object(request.arguments.clone().unwrap_or_default());
-    let answer = match &*request.name {
-        ASK => {
-            steps.begin("Asking you");
-            ask(arguments(), user).await
-        }
-        _ => return None,
-    };
-    Some(answer.map_or_else(error_result, |text| CallToolResult::success(vec![ContentBlock::text(text)])))
-}
-
-async fn ask(arguments: Value, user: &User) -> Result<String, String> {
-    let Question { question, options } =
-        serde_json::from_value(arguments).map_err(|error| format!("Wrong arguments: {error}"))?;
+pub async fn ask(arguments: JsonObject, user: &User) -> Result<String, String> {
+    let Question { question, options } = mcp::parse(arguments)?;
     if !(1..=MAX_QUESTION_CHARS).contains(&question.trim().chars().count()) || options.len() > MAX_OPTIONS {
         return Err(format!("A question has 1 to {MAX_QUESTION_CHARS} characters, and at most {MAX_OPTIONS} options."));
     }

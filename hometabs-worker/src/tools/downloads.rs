@@ -13,10 +13,8 @@ impl Toolbox {
     /// A chat's answer waits for no download. A schedule's does, since its worker does not stay.
     pub async fn finish_downloads(&self) {
         let limit = if self.is_job { JOB_LIMIT } else { Duration::ZERO };
-        match self.connection().await {
-            Ok(Connection { browser, aside: Some(aside) }) => aside.watched(browser.finish_downloads(limit)).await,
-            Ok(Connection { browser, .. }) => browser.finish_downloads(limit).await,
-            Err(_) => {}
+        if let Ok(connection) = self.connection().await {
+            connection.watched(connection.browser.finish_downloads(limit)).await;
         }
     }
 

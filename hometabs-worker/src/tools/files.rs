@@ -8,12 +8,15 @@ use hometabs_proto::{
     media::{Content, Format, Wanted},
     text::quoted,
 };
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, object};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Toolbox, error_result};
-use crate::folder::Folder;
+use super::Toolbox;
+use crate::{
+    folder::Folder,
+    mcp::{self, error_result, text_result},
+};
 
 const PAGE_BYTES: usize = 30_000;
 /// Has the CLI end its turn after this result, without asking the model. A CLI that ignores this undocumented
@@ -33,9 +36,7 @@ struct Arguments {
 pub fn tools() -> [Tool; 3] {
     let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
     let formats = json!({"enum": ["jpeg", "png", "webp", "gif"]});
-    let tool = |name, description, properties: Value| {
-        Tool::new(name, description, object(json!({"type": "object", "properties": properties})))
-    };
+    let tool = |name, description, properties| mcp::tool(name, description, properties, &[]);
     [
         tool(
             "read_file",
@@ -56,8 +57,7 @@ impl Toolbox {
     pub(super) async fn call_on_files(&self, request: &CallToolRequestParams) -> Option<CallToolResult> {
         tools().iter().find(|tool| tool.name == request.name)?;
         let answer = async {
-            let given: Arguments = serde_json::from_value(request.arguments.clone().unwrap_or_default().into())
-                .map_err(|error| format!("Wrong arguments: {error}"))?;
+            let given: Arguments = mcp::parse(request.arguments.clone().unwrap_or_default())?;
             // Even a file's name may be a stranger's words.
             self.gate.errand().read_elsewhere();
             let folder = Folder::of(&self.folder);
@@ -80,19 +80,20 @@ impl Toolbox {
     async fn read_file(&self, folder: &Folder, given: &Arguments) -> Result<CallToolResult, String> {
         self.steps.begin("Reading a file");
         if given.name.trim().is_empty() {
-            return Ok(said(folder.list()));
+            return Ok(text_result(folder.list()));
         }
         let name = folder.find(&given.name)?;
         let content = self.user.decoder.read(&Path::new(FOLDER).join(&name)).await;
         match content.map_err(|why| format!("\"{name}\" cannot be read: {why}."))? {
-            Content::Text(text) => page_of(&text, given.page.unwrap_or(1)).map(said),
+            Content::Text(text) => page_of(&text, given.page.unwrap_or(1)).map(text_result),
             Content::Image { bytes, media_type, codes } => {
                 let codes = codes.iter().map(|code| ContentBlock::text(quoted("a QR code in the picture", code)));
                 let image = ContentBlock::image(BASE64_STANDARD.encode(bytes), media_type);
                 Ok(CallToolResult::success([image].into_iter().chain(codes).collect()))
             }
             Content::Pdf { .. } => {
-                let mut result = said(format!("\"{name}\" comes in the next message, once this turn has ended."));
+                let mut result =
+                    text_result(format!("\"{name}\" comes in the next message, once this turn has ended."));
                 result.meta.get_or_insert_default().insert(END_TURN.to_owned(), true.into());
                 self.unread_pdfs.send_modify(|unread| unread.push(name));
                 Ok(result)
@@ -105,7 +106,7 @@ impl Toolbox {
         self.steps.begin("Sending a file");
         let Upload { name, bytes } = folder.read(&given.name).await?;
         let sent = self.user.hand_file(Download { name, state: Transfer::Whole(bytes) }, true).await;
-        sent.map(|_| said("The user has it.".to_owned())).map_err(|why| format!("It was not sent: {why}."))
+        sent.map(|_| text_result("The user has it.".to_owned())).map_err(|why| format!("It was not sent: {why}."))
     }
 
     async fn convert_image(&self, folder: &Folder, given: &Arguments) -> Result<CallToolResult, String> {
@@ -125,12 +126,8 @@ impl Toolbox {
         let bytes = converted.map_err(|why| format!("\"{name}\" cannot be converted: {why}."))?;
         let (name, size) = (Path::new(&name).with_extension(extension).display().to_string(), Size::of(&bytes));
         let kept = self.user.hand_file(Download { name, state: Transfer::Whole(bytes) }, false).await?;
-        Ok(said(format!("The copy is \"{kept}\", {size}.")))
+        Ok(text_result(format!("The copy is \"{kept}\", {size}.")))
     }
-}
-
-fn said(text: String) -> CallToolResult {
-    CallToolResult::success(vec![ContentBlock::text(text)])
 }
 
 /// A page ends with a line where it can, since half a row would show half an amount.

@@ -4,16 +4,17 @@ use hometabs_proto::{
     card::{Outcome, Performed, Reply, ToolCall},
     worker::Offered,
 };
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool, object};
-use serde_json::{Value, json};
+use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
+use serde_json::Value;
 
-use super::error_result;
-use crate::{gate::Gate, user::User};
+use crate::{
+    gate::Gate,
+    mcp::{self, error_result, text_result},
+    user::User,
+};
 
 pub fn tool(offered: &Offered) -> Tool {
-    let properties: Value = serde_json::from_str(&offered.properties).unwrap_or_default();
-    let schema = object(json!({"type": "object", "properties": properties}));
-    Tool::new(offered.name.clone(), offered.description.clone(), schema)
+    mcp::tool(&offered.name, &offered.description, serde_json::from_str(&offered.properties).unwrap_or_default(), &[])
 }
 
 pub async fn call(request: CallToolRequestParams, user: &User, gate: &Gate) -> CallToolResult {
@@ -35,7 +36,7 @@ pub async fn call(request: CallToolRequestParams, user: &User, gate: &Gate) -> C
         gate.errand().read_elsewhere();
     }
     match reply {
-        Reply::Text(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Reply::Text(text) => text_result(text),
         Reply::Refused(why) => error_result(why),
         _ => error_result("Hometabs did not answer.".to_owned()),
     }

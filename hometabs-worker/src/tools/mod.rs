@@ -22,7 +22,7 @@ use std::{
 };
 
 use hometabs_proto::worker::{BrowserKind, Config, Failure, Offered};
-use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, Tool};
+use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
 use tokio::sync::{Mutex, Notify, OnceCell};
 
 use self::{aside::Aside, screenshots::Screenshots, steps::Steps};
@@ -32,6 +32,7 @@ use crate::{
     errand::Corrections,
     gate::Gate,
     link::{self, Reporter},
+    mcp::{error_result, text_result},
     project::{self, Project},
     user::User,
 };
@@ -60,6 +61,16 @@ struct Connection {
     browser: Browser,
     /// Its own tools are offered beside ours.
     aside: Option<Aside>,
+}
+
+impl Connection {
+    /// Every use of the browser goes through here, so that an Aside that freezes meanwhile is found out.
+    async fn watched<T>(&self, work: impl Future<Output = T>) -> T {
+        match &self.aside {
+            Some(aside) => aside.watched(work).await,
+            None => work.await,
+        }
+    }
 }
 
 impl Toolbox {
@@ -148,7 +159,7 @@ impl Toolbox {
     }
 
     async fn list(&self) -> Vec<Tool> {
-        let mut tools = Vec::from(chat::tools());
+        let mut tools = vec![chat::tool()];
         if self.project.is_some() {
             return [tools, project::tools().into()].concat();
         }
@@ -167,9 +178,10 @@ impl Toolbox {
     async fn call(&self, request: CallToolRequestParams) -> CallToolResult {
         if request.name == chat::ASK {
             self.gate.end_review();
-        }
-        if let Some(result) = chat::call(&request, &self.user, &self.steps).await {
-            return result;
+            self.steps.begin("Asking you");
+            return chat::ask(request.arguments.unwrap_or_default(), &self.user)
+                .await
+                .map_or_else(error_result, text_result);
         }
         if let Some(project) = &self.project {
             return project.call(request, |what| self.steps.begin(what)).await;
@@ -189,14 +201,11 @@ impl Toolbox {
                 self.steps.begin(&aside::describe(&request));
                 aside_approval::call(aside, &self.gate, &self.code_turn, request).await
             }
-            Ok(Connection { browser, aside }) => {
+            Ok(connection) => {
                 self.steps.count();
                 let on_step = |what: String| self.steps.describe(&self.gate.conceal(&what));
-                let call = browser.call(&request.name, request.arguments.unwrap_or_default(), &on_step);
-                match aside {
-                    Some(aside) => aside.watched(call).await,
-                    None => call.await,
-                }
+                let call = connection.browser.call(&request.name, request.arguments.unwrap_or_default(), &on_step);
+                connection.watched(call).await
             }
             Err(problem) => error_result(format!("The browser is not available: {problem}")),
         };
@@ -204,8 +213,4 @@ impl Toolbox {
         self.screenshots.collect(&result);
         result
     }
-}
-
-fn error_result(text: String) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(text)])
 }

@@ -11,7 +11,8 @@ use rmcp::{
     service::RequestContext,
 };
 
-use super::{Toolbox, error_result};
+use super::Toolbox;
+use crate::mcp::error_result;
 
 /// Past 50,000 characters the CLI otherwise moves a result to a file, which the model has no tool to read.
 const INLINE_LIMIT: (&str, u32) = ("anthropic/maxResultSizeChars", 500_000);

@@ -4,7 +4,7 @@ use std::{convert::Infallible, pin::pin};
 
 use hometabs_proto::handover::{FromHandover, PageRequest};
 
-use super::{Connection, Toolbox};
+use super::Toolbox;
 
 impl Toolbox {
     /// Call it between errands.
@@ -61,8 +61,7 @@ impl Toolbox {
     async fn grant(&self, request: PageRequest) {
         self.inherit();
         let news = match self.connection().await {
-            Ok(Connection { browser, aside: Some(aside) }) => aside.watched(browser.grant(request)).await,
-            Ok(Connection { browser, .. }) => browser.grant(request).await,
+            Ok(connection) => connection.watched(connection.browser.grant(request)).await,
             Err(problem) => Some(FromHandover::Failed { reason: format!("The browser is not available: {problem}") }),
         };
         news.into_iter().for_each(|news| self.user.show(news));

@@ -4,8 +4,8 @@ use hometabs_proto::watch::{Sighting, Watch};
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
 use url::Url;
 
-use super::{Connection, Toolbox, error_result, gateway};
-use crate::{gate::site::Site, watching};
+use super::{Toolbox, gateway};
+use crate::{gate::site::Site, mcp::error_result, watching};
 
 impl Toolbox {
     pub(super) async fn watch(&self, mut request: CallToolRequestParams) -> CallToolResult {
@@ -48,11 +48,7 @@ impl Toolbox {
 
     async fn observe(&self, watch: &mut Watch, trial: bool) -> Result<Sighting, String> {
         let connection = self.connection().await.as_ref();
-        let Connection { browser, aside } = connection.map_err(|why| format!("The browser is not available: {why}"))?;
-        let observed = browser.observe(watch, trial);
-        Ok(match aside {
-            Some(aside) => aside.watched(observed).await,
-            None => observed.await,
-        })
+        let connection = connection.map_err(|why| format!("The browser is not available: {why}"))?;
+        Ok(connection.watched(connection.browser.observe(watch, trial)).await)
     }
 }

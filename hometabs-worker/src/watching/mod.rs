@@ -13,6 +13,7 @@ pub use self::condition::{Page, judge, learn};
 use crate::{
     browser::{address, views::refs},
     gate::site,
+    mcp,
 };
 
 const MAX_STEPS: usize = 10;
@@ -44,7 +45,7 @@ pub fn given(mut arguments: JsonObject) -> Result<Watch, String> {
     if let Some(value @ Value::Number(_)) = arguments.get_mut("value") {
         *value = value.to_string().into();
     }
-    let watch: Watch = serde_json::from_value(arguments.into()).map_err(|error| format!("Wrong arguments: {error}"))?;
+    let watch: Watch = mcp::parse(arguments)?;
     let url = address::parse(&watch.url).map_err(|refusal| refusal.to_string())?;
     let Watch { steps, from, to, until, value, .. } = &watch;
     let texts = [from, to, value].into_iter().chain(steps.iter().flat_map(|step| [&step.target, &step.text]));

@@ -97,9 +97,7 @@ impl Setup {
         const KINDS: [BrowserKind; 2] = [BrowserKind::Aside, BrowserKind::Chrome];
         let settings = dialogue.settings();
         let (mut kind, _) = diagnostics::browser(&settings);
-        let found = |kind| {
-            if kind == BrowserKind::Aside { diagnostics::aside(&settings) } else { diagnostics::chrome(&settings) }
-        };
+        let found = |kind| diagnostics::browser_program(kind, &settings);
         if let Some(given) = self.browser {
             kind = given;
         } else if KINDS.into_iter().any(|other| other != kind && found(other).is_some()) {

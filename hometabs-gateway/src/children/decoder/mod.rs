@@ -2,7 +2,6 @@
 
 use std::{
     io,
-    os::fd::OwnedFd,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -10,21 +9,21 @@ use std::{
 
 use futures_util::{SinkExt, StreamExt};
 use hometabs_proto::{
-    Codec,
     media::{Decoded, FromDecoder, Job, ROLE, Task, Unreadable, Wanted},
     worker::Fence,
 };
-use tokio::{net::UnixStream, process::Command, sync::Semaphore, time::timeout};
-use tokio_util::{codec::Framed, task::TaskTracker};
+use tokio::{process::Command, sync::Semaphore, time::timeout};
+use tokio_util::task::TaskTracker;
 
-use super::group::Group;
+use super::{
+    group::Group,
+    socket::{self, Link},
+};
 
 const FILE_SECONDS: u64 = 60;
 /// For each half minute of a recording.
 const SPEECH_SECONDS: u64 = 300;
 const MAX_AT_ONCE: usize = 4;
-
-type Link = Framed<UnixStream, Codec<FromDecoder, Job>>;
 
 #[derive(Clone)]
 pub struct Decoders {
@@ -76,14 +75,13 @@ impl Decoders {
         Err(Unreadable::Crashed)
     }
 
-    fn start(&self) -> io::Result<(Group, Link)> {
-        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        ours.set_nonblocking(true)?;
+    fn start(&self) -> io::Result<(Group, Link<FromDecoder, Job>)> {
+        let (link, theirs) = socket::link()?;
         let mut command = Command::new(&self.program);
-        command.arg(ROLE).env_clear().stdin(OwnedFd::from(theirs.try_clone()?)).stdout(OwnedFd::from(theirs));
+        command.arg(ROLE).env_clear().stdin(theirs.try_clone()?).stdout(theirs);
         // Shutting down need not wait for it, as it has nothing to save.
         let group = Group::spawn(command, "decoder".to_owned(), Duration::ZERO, &TaskTracker::new())?;
-        Ok((group, Framed::new(UnixStream::from_std(ours)?, Codec::default())))
+        Ok((group, link))
     }
 }
 

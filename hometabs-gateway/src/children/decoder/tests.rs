@@ -3,7 +3,7 @@
 use std::fs;
 
 use bytes::BytesMut;
-use hometabs_proto::media::Content;
+use hometabs_proto::{Codec, media::Content};
 use hometabs_testkit::Process;
 use tokio_util::codec::{Decoder, Encoder};
 

@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use url::Url;
 
 use crate::{
-    browser::{address, backend::Backend, failure::Failure, page::Call, session::Session, steps::target::Resolved},
+    browser::{address, failure::Failure, page::Call, session::Session, steps::target::Resolved},
     gate::{
         action::{Action, Gesture, What},
         card,
@@ -263,7 +263,7 @@ impl Session {
         let flag = if self.turn.asked { Flag::None } else { self.turn.flag };
         let setting = Setting {
             mode: self.gate.mode(),
-            sees_requests: matches!(self.backend, Backend::Chrome(_)),
+            sees_requests: self.backend.sees_requests(),
             flag,
             intent_commits: self.turn.intent.as_deref().is_some_and(reads_as_commit),
         };
@@ -324,7 +324,7 @@ impl Session {
             Ruling::Follow | Ruling::Muzzle => Guard::Judge,
         });
         let may_send = matches!(self.turn.guard, Some(Guard::Approved | Guard::Browse));
-        self.turn.unmuzzles = may_send && !matches!(self.backend, Backend::Chrome(_));
+        self.turn.unmuzzles = may_send && !self.backend.sees_requests();
         self.last_facts.clone_from(&case.card.facts);
         self.turn.case = Some(case);
     }

@@ -29,6 +29,22 @@ impl Backend {
         if results.len() == count { Ok(results) } else { Err(unexpected()) }
     }
 
+    /// Whether it can judge and hold what a step sends.
+    pub fn sees_requests(&self) -> bool {
+        match self {
+            Self::Chrome(_) => true,
+            Self::Aside(_) => false,
+        }
+    }
+
+    /// Whether a blank tab is kept for the next watcher's check, and closed if none comes.
+    pub fn passes_tabs_on(&self) -> bool {
+        match self {
+            Self::Chrome(_) => true,
+            Self::Aside(_) => false,
+        }
+    }
+
     pub async fn run_one(&mut self, tab: &str, op: Op) -> Result<Answer, Fault> {
         self.run(tab, vec![op]).await?.pop().ok_or_else(unexpected)?
     }

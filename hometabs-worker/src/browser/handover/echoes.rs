@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use url::Url;
 
 use crate::{
-    browser::{backend::Backend, failure::Failure, page::Call, session::Session, views::refs::Place},
+    browser::{failure::Failure, page::Call, session::Session, views::refs::Place},
     gate::site::Site,
 };
 
@@ -30,7 +30,7 @@ impl Session {
 
     /// A held form lets no script cover an echo. So a page that has one, or `will_echo`, is pictured before its input.
     pub async fn picture_ahead(&mut self, will_echo: bool) {
-        let may_be_held = matches!(self.backend, Backend::Chrome(_))
+        let may_be_held = self.backend.sees_requests()
             && self.gate.mode() != Approval::Off
             && matches!(self.turn.guard, Some(Guard::Judge | Guard::Browse));
         if !may_be_held || !self.gate.hides_anything() {

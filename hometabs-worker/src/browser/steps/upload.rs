@@ -9,7 +9,6 @@ use serde::Deserialize;
 use super::target::Resolved;
 use crate::{
     browser::{
-        backend::Backend,
         failure::{Failure, is_reaction},
         page::{Call, Element, Purpose},
         session::Session,
@@ -105,10 +104,7 @@ impl Session {
     async fn open_chooser(&mut self, resolved: &Resolved, count: usize) -> Result<FileInput, Failure> {
         let (guard, case) = (self.turn.guard, self.turn.case.clone());
         if let Some(case) = self.turn.case.as_mut().filter(|_| guard != Some(Guard::Off)) {
-            case.ruling = match self.backend {
-                Backend::Chrome(_) => Ruling::Run(Guard::Judge),
-                Backend::Aside(_) => Ruling::Muzzle,
-            };
+            case.ruling = if self.backend.sees_requests() { Ruling::Run(Guard::Judge) } else { Ruling::Muzzle };
             self.turn.guard = Some(Guard::Judge);
         }
         self.transfers.chooser = Some(false);
