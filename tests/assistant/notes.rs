@@ -39,7 +39,7 @@ async fn the_rest_of_a_long_paste_is_no_errand_and_long_notes_reach_the_model() 
     let home = Home::start().await;
     let ana = home.chat("ana");
     let long = "請".repeat(4000);
-    let parts = [&format!("/note {long}"), &long, "Pay the plumber", &format!("/remember {long}"), "Pay the vet"];
+    let parts = [&format!("/note {long}"), &long, "Pay the plumber", &format!("/remind 5m {long}"), "Pay the vet"];
     home.telegram.push(parts.map(|text| ana.compose(text).update()));
     ana.hears_about(&["Noted", "Pay the plumber"]).await;
     ana.hears("rest of your long command").await;

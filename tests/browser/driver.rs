@@ -2,6 +2,7 @@
 
 use std::{fs, path::Path, process::Stdio, sync::Mutex};
 
+pub use hometabs_testkit::Said;
 use hometabs_testkit::{Value, apps::offline_chromium, home::paths, json, wait::within};
 use hometabs_worker::{
     browser::Browser,
@@ -31,15 +32,6 @@ pub struct Driver {
 pub enum Server {
     Chrome(Host),
     Aside { _client: RunningService<RoleClient, ()>, _process: Box<Child> },
-}
-
-/// What a tool answered.
-#[derive(Debug)]
-pub struct Said {
-    pub text: String,
-    pub failed: bool,
-    /// In base64.
-    pub images: Vec<String>,
 }
 
 impl Driver {
@@ -83,7 +75,7 @@ impl Driver {
         // Shown only if the test fails.
         println!("> {what} ({:.0?})\n{text:.3000}\n", began.elapsed());
         let images = result.content.iter().filter_map(|block| Some(block.as_image()?.data.clone())).collect();
-        Said { text, failed: result.is_error == Some(true), images }
+        Said { text, failed: result.is_error == Some(true), images, cards: Vec::new() }
     }
 
     /// Must succeed.
@@ -143,37 +135,4 @@ pub fn connect(host: &Host, conversation: &str, folder: &Path) -> Browser {
     let folder = folder.join(conversation);
     fs::create_dir_all(&folder).expect("a writable folder");
     Browser::chrome(ours, &folder, Gate::off())
-}
-
-impl Said {
-    #[track_caller]
-    pub fn ok(self) -> Self {
-        assert!(!self.failed, "the tool failed: {}", self.text);
-        self
-    }
-
-    #[track_caller]
-    pub fn fails(self, words: &str) -> Self {
-        assert!(self.failed, "the tool succeeded: {}", self.text);
-        self.has(words)
-    }
-
-    #[track_caller]
-    pub fn has(self, words: &str) -> Self {
-        assert!(self.text.contains(words), "no {words:?} in:\n{}", self.text);
-        self
-    }
-
-    #[track_caller]
-    pub fn lacks(self, words: &str) -> Self {
-        assert!(!self.text.contains(words), "{words:?} is in:\n{}", self.text);
-        self
-    }
-
-    /// The first ref after these words, such as `button "Save"`.
-    #[track_caller]
-    pub fn reference(&self, words: &str) -> String {
-        let after = self.text.split_once(words).and_then(|(_, after)| after.split_once("[e")?.1.split_once(']'));
-        format!("e{}", after.unwrap_or_else(|| panic!("no ref after {words:?} in:\n{}", self.text)).0)
-    }
 }

@@ -33,7 +33,7 @@ async fn ask(home: &Home, chat: &Chat, text: &str) -> Asked {
 
 fn said(asked: &Asked) -> Said {
     let result = asked.tool_result();
-    Said { text: result.text, failed: result.is_error, images: Vec::new() }
+    Said { text: result.text, failed: result.is_error, ..Said::default() }
 }
 
 /// A whole errand of one call.

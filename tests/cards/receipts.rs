@@ -24,8 +24,9 @@ async fn receipts_are_listed_searched_exported_and_kept_to_their_chat() {
     approve(&home, "ana", "Pay the gas", "console.log('gas')").await;
     home.restart().await;
 
+    ana.says("/timezone Tokyo");
     ana.says("/receipts");
-    assert!(ana.hears("Receipts").await.button("2").is_some());
+    assert!(ana.hears_about(&["Receipts", "JST"]).await.button("2").is_some());
     ana.says("/Receipts вода 100%");
     let found = ana.hears("Receipts").await;
     assert_eq!(found.buttons.len(), 1);

@@ -1,5 +1,6 @@
 //! Plays both ends of an errand: the model, which calls tools, and the user, who answers the cards.
 
+pub use hometabs_testkit::Said;
 use hometabs_testkit::apps::offline_chromium;
 use hometabs_testkit::home::paths::quoted;
 use hometabs_testkit::{Asked, Chat, Home, Message, Reply, Value, json};
@@ -23,14 +24,6 @@ pub struct Agent {
     asked: Option<Asked>,
     errands: usize,
     newest_card: i64,
-}
-
-/// A tool's result, and the cards that came before it.
-#[derive(Debug)]
-pub struct Said {
-    pub text: String,
-    pub failed: bool,
-    pub cards: Vec<Message>,
 }
 
 enum Event {
@@ -154,7 +147,7 @@ impl Agent {
         };
         let result = self.asked.insert(asked).tool_result();
         println!("{:.1500}\n", result.text);
-        Event::Result(Said { text: result.text, failed: result.is_error, cards: Vec::new() })
+        Event::Result(Said { text: result.text, failed: result.is_error, ..Said::default() })
     }
 
     fn asked(&self) -> &Asked {
@@ -180,25 +173,4 @@ pub fn generously(card: &Message) -> &'static str {
 #[track_caller]
 pub fn assert_has(text: &str, wanted: &[&str]) {
     wanted.iter().for_each(|words| assert!(text.contains(words), "no {words:?} in:\n{text}"));
-}
-
-impl Said {
-    #[track_caller]
-    pub fn ok(self) -> Self {
-        assert!(!self.failed, "the tool failed: {}", self.text);
-        self
-    }
-
-    #[track_caller]
-    pub fn has(self, words: &str) -> Self {
-        assert_has(&self.text, &[words]);
-        self
-    }
-
-    /// The call raised exactly one card.
-    #[track_caller]
-    pub fn card(&self) -> &Message {
-        assert_eq!(self.cards.len(), 1, "cards before: {}", self.text);
-        &self.cards[0]
-    }
 }

@@ -1,14 +1,14 @@
 //! The sockets over which children are spoken to.
 
 use std::{
-    io,
+    io::{self, Write},
     os::{fd::OwnedFd, unix::net::UnixStream},
 };
 
 use bytes::BytesMut;
 use hometabs_proto::Codec;
 use serde::Serialize;
-use tokio_util::codec::Framed;
+use tokio_util::codec::{Encoder, Framed};
 
 pub type Link<In, Out> = Framed<tokio::net::UnixStream, Codec<In, Out>>;
 

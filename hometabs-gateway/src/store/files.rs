@@ -6,11 +6,11 @@ use rusqlite::{Connection, Result, Row, params};
 
 use super::{Store, from_columns, topic_column, write::run};
 use crate::{
-    conversation::{ConversationId, MINUTE, Millis},
+    conversation::{ConversationId, DAY, Millis},
     folder::Expired,
 };
 
-const TOPIC_LIFE: Millis = 60 * 24 * 60 * MINUTE;
+const TOPIC_LIFE: Millis = 60 * DAY;
 
 /// Call it before the chat's new session is saved.
 pub(super) fn note_ending(db: &Connection, id: ConversationId, session: Option<&str>) -> Result<()> {

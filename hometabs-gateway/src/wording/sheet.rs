@@ -7,7 +7,6 @@ use hometabs_proto::text::one_line;
 use teloxide::utils::html::escape;
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use super::keyboard;
 use crate::telegram::outgoing::Text;
 
 /// Leaves room for the outcome, and stays under Telegram's hundred entities.

@@ -17,6 +17,7 @@ pub mod fuzz;
 pub mod home;
 pub mod media;
 pub mod model;
+mod said;
 pub mod samples;
 mod server;
 pub mod telegram;
@@ -24,5 +25,6 @@ pub mod wait;
 
 pub use home::{Home, Process, Role};
 pub use model::{Asked, Model, Reply, Request};
+pub use said::Said;
 pub use serde_json::{Value, json};
 pub use telegram::{Chat, Fault, Message, Telegram, User};

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{checked, validator};
-use crate::{markup::split_plain, wording::sheet::visible};
+use crate::markup::split_plain;
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
