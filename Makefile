@@ -48,7 +48,7 @@ lint-macos: ## Run clippy on the macOS code, also from Linux
 
 bench: ## Measure everything beside its peers, or some of it: PARTS="chat media"
 	@scripts/install-test-tools
-	@$(if $(call runs,chat wide),scripts/install-baseline)
+	@$(if $(call runs,chat scale),scripts/install-baseline)
 	@$(if $(call runs,browser),scripts/install-browser-peers)
 	@$(if $(call runs,media),scripts/install-media-peers)
 	cargo bench --locked --bench all -- $(PARTS)

@@ -9,6 +9,7 @@ mod commands;
 mod media;
 mod requests;
 mod samples;
+mod scale;
 mod table;
 
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ const PARTS: &[Part] = &[
     ("requests", || run(Builder::new_current_thread(), requests::measure())),
     ("commands", || run(Builder::new_current_thread(), commands::measure())),
     ("agenda", || run(Builder::new_current_thread(), agenda::measure())),
+    ("scale", || run(Builder::new_current_thread(), scale::measure())),
 ];
 
 fn main() -> ExitCode {

@@ -6,7 +6,7 @@
 
 mod bare;
 mod idle;
-mod session;
+pub mod session;
 mod table;
 
 use self::session::Bot;

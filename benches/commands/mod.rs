@@ -2,7 +2,7 @@
 //!
 //! `BENCH_ROWS` sets how many notes, receipts and requests there are of each.
 
-mod fill;
+pub mod fill;
 
 use std::time::{Duration, Instant};
 
