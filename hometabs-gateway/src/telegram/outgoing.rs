@@ -11,6 +11,9 @@ use crate::{
 };
 
 const EMPTY_ANSWER: &str = "I have finished, but Claude wrote no answer.";
+/// Telegram takes one a second, and the chat's cards and other answers wait behind them.
+const MAX_ANSWER_PARTS: usize = 10;
+const ANSWER_FILE: &str = "whole-answer.txt";
 const LOST_TEXT: &str = "Telegram refused one of my messages. Ask me to say it again.";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -83,10 +86,12 @@ impl Outgoing {
 
     /// The words first, since an upload can take a while.
     pub fn answer(to: ConversationId, mut reply_to: Option<i64>, markdown: &str, pictures: Vec<Picture>) -> Vec<Self> {
-        let parts = markup::render(markdown).into_iter();
-        let mut bodies: Vec<_> = parts
-            .map(|part| Body::Text(Text { plain: part.plain, html: Some(part.html), ..Text::default() }))
-            .collect();
+        let mut bodies = rendered(markdown);
+        if bodies.len() > MAX_ANSWER_PARTS {
+            let notice = format!("This answer would fill {} messages, so all of it follows as a file.", bodies.len());
+            let file = File { name: ANSWER_FILE.to_owned(), bytes: markdown.to_owned().into() };
+            bodies.splice(1.., [Body::Text(notice.into()), Body::Document(file)]);
+        }
         if bodies.is_empty() {
             bodies.push(Body::Text(EMPTY_ANSWER.to_owned().into()));
         }
@@ -134,6 +139,8 @@ impl Outgoing {
                 vec![Body::Edit { message_id, text: text.plain.into() }]
             }
             Body::Edit { .. } => Vec::new(),
+            // A group may allow no files.
+            Body::Document(file) if file.name == ANSWER_FILE => rendered(&String::from_utf8_lossy(&file.bytes)),
             Body::Document(file) => notice(&format!("I couldn't send “{}”: Telegram would not take it.", file.name)),
             Body::Text(text) if text.html.is_some() => split(text, MESSAGE_LIMIT),
             Body::Text(text) if refusal.says("long") && text.plain.len() > 256 => {
@@ -147,6 +154,11 @@ impl Outgoing {
         };
         bodies.into_iter().map(|body| Self { card, ..Self::new(self.to, body) }).collect()
     }
+}
+
+fn rendered(markdown: &str) -> Vec<Body> {
+    let parts = markup::render(markdown).into_iter();
+    parts.map(|part| Body::Text(Text { plain: part.plain, html: Some(part.html), ..Text::default() })).collect()
 }
 
 fn split(text: Text, limit: usize) -> Vec<Body> {
@@ -182,6 +194,17 @@ mod tests {
         let bodies: Vec<_> = Outgoing::answer(TO, None, "Done", pictures).into_iter().map(|part| part.body).collect();
         assert!(matches!(&bodies[..], [Body::Text(_), Body::Photos(album), Body::Document(file)]
             if album.len() == 2 && file.name == "screenshot-3.png"));
+    }
+
+    #[test]
+    fn a_very_long_answer_goes_as_a_file_or_failing_that_as_messages() {
+        let paragraphs = |count| format!("{}\n\n", "a".repeat(4000)).repeat(count);
+        assert_eq!(Outgoing::answer(TO, None, &paragraphs(10), Vec::new()).len(), 10);
+        let [first, _, file] = Outgoing::answer(TO, None, &paragraphs(11), Vec::new()).try_into().unwrap();
+        assert!(matches!(&first.body, Body::Text(text) if text.plain.len() == 4000));
+        assert!(matches!(&file.body, Body::Document(file) if file.bytes == paragraphs(11)));
+        let refusal = ApiError::Refused { code: 400, description: "not enough rights to send documents".to_owned() };
+        assert_eq!(file.plainer(&refusal), vec![first; 11]);
     }
 
     #[test]
