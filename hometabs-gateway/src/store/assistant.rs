@@ -122,7 +122,13 @@ pub fn apply(db: &Connection, change: &Change) -> Result<()> {
         }
         Change::DeleteNotes { chat, first, last } => {
             let notes = "FROM notes WHERE chat = ? AND id BETWEEN ? AND ?";
-            run(db, &format!("DELETE FROM notes_index WHERE rowid IN (SELECT id {notes})"), [chat, first, last])?;
+            let others = "SELECT 1 FROM notes WHERE NOT (chat = ? AND id BETWEEN ? AND ?)";
+            if db.prepare_cached(others)?.exists([chat, first, last])? {
+                run(db, &format!("DELETE FROM notes_index WHERE rowid IN (SELECT id {notes})"), [chat, first, last])?;
+            } else {
+                // Far quicker than marking each row as deleted.
+                run(db, "INSERT INTO notes_index (notes_index) VALUES ('delete-all')", [])?;
+            }
             run(db, &format!("DELETE {notes}"), [chat, first, last])?;
             run(db, "DELETE FROM searches WHERE chat = ?1 AND ?2 < ?3", [chat, first, last])
         }
@@ -192,6 +198,17 @@ mod tests {
         for words in ["abcde", "c--", "счет cafe", "' OR 1=1 --", "\"\""] {
             assert_eq!(found(&store, words), [""; 0], "{words}");
         }
+    }
+
+    #[test]
+    fn clearing_one_chats_notes_leaves_the_others_and_the_last_leaves_an_index_that_works() {
+        let mut store = store_with(&["gas", "water"]);
+        let clear = |chat| Write::Assistant(Change::DeleteNotes { chat, first: 0, last: 4 });
+        store.commit(&[clear(1)]).unwrap();
+        assert_eq!(found(&store, ""), ["water", "gas"]);
+        store.commit(&[clear(-1), Write::Assistant(Change::Note { chat: -1, at: 0, text: "gasket".into() })]).unwrap();
+        assert_eq!(found(&store, "gas"), ["gasket"]);
+        store.check().unwrap();
     }
 
     #[test]
