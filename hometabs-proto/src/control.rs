@@ -29,7 +29,7 @@ pub enum Order {
     QuitChrome,
     /// An errand in that user's chat, or in the only user's. Answered by `Asked` or `WhichUser`.
     Ask { user: Option<i64>, text: String },
-    /// Answered by `News`, or by `UnknownChat` if the ticket is not this gateway's.
+    /// Answered by `News` once there is any, or by `UnknownChat` if the ticket is not this gateway's.
     Follow { ticket: i64 },
     /// Switches the local page. Answered by `Page`.
     Page { on: bool },

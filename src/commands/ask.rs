@@ -3,7 +3,6 @@
 use std::{
     io::{Read, Write, stdin, stdout},
     process::ExitCode,
-    thread::sleep,
     time::Duration,
 };
 
@@ -11,7 +10,6 @@ use anyhow::{Context, bail, ensure};
 use hometabs_gateway::control;
 use hometabs_proto::control::{ControlReply, Ending, MAX_ASK_BYTES, Order};
 
-const FOLLOW_EVERY: Duration = Duration::from_millis(100);
 const CUT_OFF: u8 = 3;
 const STOPPED: u8 = 4;
 const LOST: &str = "lost track of the errand, which may be partly done. The chat offers to go on with it";
@@ -43,13 +41,11 @@ impl Ask {
             _ => bail!("the gateway refused the request. Restart it"),
         };
         let ending = loop {
-            let ControlReply::News { lines, ending } = control::ask(Order::Follow { ticket }).context(LOST)? else {
-                bail!(LOST)
-            };
+            let news = control::ask_and_wait(None, Order::Follow { ticket }, Duration::MAX).context(LOST)?;
+            let ControlReply::News { lines, ending } = news else { bail!(LOST) };
             lines.iter().filter(|_| !self.quiet).for_each(|line| eprintln!("{}", printable(line)));
-            match ending {
-                Some(ending) => break ending,
-                None => sleep(FOLLOW_EVERY),
+            if let Some(ending) = ending {
+                break ending;
             }
         };
         match &ending {

@@ -63,16 +63,16 @@ async fn serve(
     let mut reply = match request {
         Ok(request) if request.token.0 == token => {
             let (sender, reply) = oneshot::channel();
-            let waits_for_user = matches!(request.order, Order::Hook(HookOrder::Ask { .. }));
+            let may_wait = matches!(request.order, Order::Hook(HookOrder::Ask { .. }) | Order::Follow { .. });
             questions.send((request.order, sender)).await.ok()?;
-            if waits_for_user {
+            if may_wait {
                 // The gateway limits those itself, and they must not keep `ctl` out.
                 drop(permit);
             }
             tokio::select! {
                 reply = reply => reply.ok()?,
-                _ = requests.next(), if waits_for_user => return None,
-                () = sleep(LIMIT), if !waits_for_user => return None,
+                _ = requests.next(), if may_wait => return None,
+                () = sleep(LIMIT), if !may_wait => return None,
             }
         }
         // Any frame shows a client of another version ours.

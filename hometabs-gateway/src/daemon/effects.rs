@@ -91,6 +91,8 @@ impl Daemon {
             self.round.acts.retain(|act| !matches!(act, Act::Run(..)));
             self.cut_off_errands();
         }
+        self.round.acts.extend(self.asks.take_news());
+        self.redraw_due();
         if let Err(error) = self.store.commit(&self.round.writes) {
             self.stall(&error);
             return Ok(());

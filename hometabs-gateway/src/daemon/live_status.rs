@@ -1,8 +1,8 @@
 //! Keeps each running errand's status message up to date, and answers `/verbose`.
 
-use super::{Daemon, commands::Invocation};
+use super::{Daemon, commands::Invocation, now};
 use crate::{
-    conversation::{ConversationId, Progress, Step, Tap},
+    conversation::{ConversationId, Millis, Progress, Step, Tap},
     intake::buttons,
     live_status::{LiveStatus, Partial, Verbosity},
     store::{Preference, Store, Write},
@@ -38,18 +38,31 @@ impl Daemon {
     pub(super) fn on_words(&mut self, id: ConversationId, text: &str, anew: bool) {
         let Some(live) = self.live.get_mut(&id) else { return };
         if anew {
-            live.partial = Partial::default();
+            (live.partial, live.words_drawn_at) = (Partial::default(), None);
         }
         live.partial.push(text, &self.settings.scrubber);
-        self.redraw(id);
+        live.is_stale = true;
+        self.redraw_due();
+    }
+
+    pub(super) fn next_redraw(&self) -> Option<Millis> {
+        self.live.values().filter_map(|live| live.redraw_at(now())).min()
+    }
+
+    pub(super) fn redraw_due(&mut self) {
+        let now = now();
+        let due = self.live.iter().filter(|(_, live)| live.redraw_at(now).is_some_and(|at| at <= now));
+        Vec::from_iter(due.map(|(id, _)| *id)).into_iter().for_each(|id| self.redraw(id));
     }
 
     fn redraw(&mut self, id: ConversationId) {
-        let Some(live) = self.live.get(&id) else { return };
+        let Some(live) = self.live.get_mut(&id) else { return };
         let status = wording::live_status::status(live, self.verbosity);
+        (live.words_drawn_at, live.is_stale) = (status.has_words.then(now), false);
+        let errand = live.progress.errand;
         let mut status = Status { text: self.scrubbed(status.text), ..status };
         buttons::address(&mut status.text.keyboard, id);
-        self.courier.show(id, live.progress.errand, status);
+        self.courier.show(id, errand, status);
     }
 
     pub fn on_verbose_command(&mut self, &Invocation { id, argument, .. }: &Invocation) {

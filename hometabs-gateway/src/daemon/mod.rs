@@ -229,6 +229,7 @@ impl Daemon {
             .wake_at()
             .into_iter()
             .chain(self.next_due())
+            .chain(self.next_redraw())
             .min()
             .filter(|_| self.storage_problem.is_none());
         Duration::from_millis(due.map_or(longest, |at| (at - now()).clamp(0, longest)).unsigned_abs())

@@ -7,9 +7,11 @@ mod partial;
 use std::collections::VecDeque;
 
 pub use self::partial::Partial;
-use crate::conversation::{Progress, Step};
+use crate::conversation::{Millis, Progress, Step};
 
 const STEPS_KEPT: usize = 8;
+/// Drawing parses the Markdown, which is too much for each token when the chat sees one update a second.
+const REDRAW_EVERY: Millis = 100;
 
 /// Set by `/verbose`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -42,11 +44,21 @@ pub struct LiveStatus {
     /// The last few, oldest first.
     pub steps: VecDeque<Step>,
     pub partial: Partial,
+    /// When the status was last drawn, if it had words then.
+    pub words_drawn_at: Option<Millis>,
+    /// More words have come since.
+    pub is_stale: bool,
 }
 
 impl LiveStatus {
     pub fn new(progress: Progress) -> Self {
-        Self { progress, steps: VecDeque::new(), partial: Partial::default() }
+        Self { progress, steps: VecDeque::new(), partial: Partial::default(), words_drawn_at: None, is_stale: false }
+    }
+
+    /// The first words of a text are due at once.
+    pub fn redraw_at(&self, now: Millis) -> Option<Millis> {
+        let drawn_at = self.words_drawn_at.filter(|at| *at <= now);
+        self.is_stale.then(|| drawn_at.map_or(now, |at| at + REDRAW_EVERY))
     }
 
     pub fn add_step(&mut self, step: Step) {

@@ -1,14 +1,15 @@
 //! Errands from `hometabs ask`. Each is an ordinary request in its user's chat, which a terminal watches.
 //!
-//! The terminal asks for news again and again, so the errand depends on no connection.
+//! The terminal waits for each piece of news on a new connection, so the errand depends on none.
 
 use std::collections::BTreeMap;
 
 use hometabs_proto::control::{ControlReply, Ending};
+use tokio::sync::oneshot;
 
 use crate::{
     conversation::{ConversationId, Effect, Event, MINUTE, Message, Millis, Notice, Stage},
-    daemon::{Daemon, now},
+    daemon::{Daemon, effects::Act, now},
     intake::first_words,
     settings::Settings,
     wording::{self, sheet::Sheet},
@@ -32,6 +33,7 @@ struct Watch {
     lines: Vec<String>,
     ending: Option<Ending>,
     followed_at: Millis,
+    terminal: Option<oneshot::Sender<ControlReply>>,
 }
 
 impl Daemon {
@@ -42,7 +44,7 @@ impl Daemon {
         let (id, now, prompt) = (ConversationId::new(sender, None), now(), self.settings.scrubber.scrub(text));
         // From the clock, so that a ticket from before a restart is not taken for a new one.
         let ticket = self.asks.0.last_key_value().map_or(now, |(last, _)| now.max(last + 1));
-        self.asks.0.retain(|_, watch| now - watch.followed_at < ABANDONED_AFTER);
+        self.asks.0.retain(|_, watch| !watch.is_abandoned(now));
         self.asks.0.insert(ticket, Watch::new(id, now));
 
         // Otherwise its cards would come out of nowhere.
@@ -60,12 +62,26 @@ impl Daemon {
 }
 
 impl Asks {
-    pub fn follow(&mut self, ticket: i64) -> ControlReply {
-        let Some(watch) = self.0.get_mut(&ticket) else { return ControlReply::UnknownChat };
-        watch.followed_at = now();
-        let (lines, ending) = (std::mem::take(&mut watch.lines), watch.ending.take());
-        self.0.retain(|other, _| *other != ticket || ending.is_none());
-        ControlReply::News { lines, ending }
+    pub fn follow(&mut self, ticket: i64, terminal: oneshot::Sender<ControlReply>) {
+        match self.0.get_mut(&ticket) {
+            Some(watch) => watch.terminal = Some(terminal),
+            None => drop(terminal.send(ControlReply::UnknownChat)),
+        }
+    }
+
+    /// For each waiting terminal that has any.
+    pub fn take_news(&mut self) -> Vec<Act> {
+        let mut replies = Vec::new();
+        self.0.retain(|_, watch| {
+            let has_news = !watch.lines.is_empty() || watch.ending.is_some();
+            let Some(terminal) = watch.terminal.take_if(|_| has_news) else { return true };
+            let (lines, ending) = (std::mem::take(&mut watch.lines), watch.ending.take());
+            let goes_on = ending.is_none();
+            watch.followed_at = now();
+            replies.push(Act::Reply(terminal, ControlReply::News { lines, ending }));
+            goes_on
+        });
+        replies
     }
 
     pub fn observe(&mut self, id: ConversationId, effect: &Effect, settings: &Settings) {
@@ -78,7 +94,11 @@ impl Asks {
 impl Watch {
     fn new(id: ConversationId, followed_at: Millis) -> Self {
         let (last_notice, lines) = Default::default();
-        Self { id, request: None, is_running: false, last_notice, lines, ending: None, followed_at }
+        Self { id, request: None, is_running: false, last_notice, lines, ending: None, followed_at, terminal: None }
+    }
+
+    fn is_abandoned(&self, now: Millis) -> bool {
+        self.terminal.as_ref().is_none_or(oneshot::Sender::is_closed) && now - self.followed_at >= ABANDONED_AFTER
     }
 
     fn observe(&mut self, ticket: i64, effect: &Effect, settings: &Settings) {

@@ -21,7 +21,7 @@ impl Daemon {
                 let reply = self.on_ask(user, text);
                 self.round.acts.push(Act::Reply(client, reply));
             }
-            Order::Follow { ticket } => self.round.acts.push(Act::Reply(client, self.asks.follow(ticket))),
+            Order::Follow { ticket } => self.asks.follow(ticket, client),
             Order::Page { on } => drop(client.send(self.switch_page(on))),
             Order::Hook(order) => self.on_hook(order, client),
             Order::Stop { chat_id } => {
