@@ -31,7 +31,7 @@ pub async fn measure(rows: &mut Rows) {
     ];
     for (what, ours, baseline) in measures {
         let trips = |time: f64| time / ms(ROUND_TRIP);
-        let row = Row::new(format!("Telegram {ROUND_TRIP:?} away: {what}"), trips(ours), "round trips");
+        let row = Row::new(format!("Telegram {} ms away: {what}", ROUND_TRIP.as_millis()), trips(ours), "trips");
         // Under two, so that no call waits for another.
         rows.0.push(row.floor(1.0).peer("Baseline", baseline.map(trips)).goal(Goal::AtMost(1.9)));
     }
@@ -75,6 +75,9 @@ async fn card(home: &Home) -> [f64; 4] {
     let (toast, answer) = (tapped.elapsed(), answered(&ana).await - tapped);
     ana.sees_closed(&card).await;
     let marked = ana.versions().into_iter().find(|it| it.id == card.id && it.at > tapped).expect("a changed card");
+    for call in home.telegram.calls().iter().filter(|call| call.at > tapped) {
+        eprintln!("{:.0?} after the tap: {}", call.at - tapped, call.method);
+    }
     [card.at - sent, toast, marked.at - tapped, answer].map(ms)
 }
 

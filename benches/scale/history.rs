@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use hometabs_testkit::Home;
+use hometabs_testkit::{Home, apps::offline_chromium};
 
 use super::{QUESTION, Rows, ask, at_rest, local, start};
 use crate::commands::fill::fill;
@@ -17,6 +17,8 @@ const PICTURE_BYTES: i64 = 60_000;
 pub async fn measure(rows: &mut Rows) {
     for (days, label) in [(1, "A day's history"), (365, "A year's history")] {
         let home = Home::prepare();
+        let chromium = offline_chromium(&home.path("work")).expect("Chromium");
+        home.set("CHROME_COMMAND", chromium).set("HOMETABS_BROWSER", "chrome");
         home.launch().await;
         home.terminate().await;
         live_for(days, &home.path("state/hometabs.db"), home.chat("ana").id).expect("the database takes the rows");

@@ -17,10 +17,7 @@ pub async fn measure(home: &Home, chat: &Chat, label: &str, rows: &mut Rows) {
         rows.repeat(format!("{label}: `hometabs {name}`"), async || run(home, arguments).await).await;
     }
     rows.time(format!("{label}: `hometabs ctl backup`"), run(home, &["ctl", "backup", "copy.db"]).await);
-    // Its verdict depends on what this computer has installed.
-    let began = Instant::now();
-    home.run("hometabs", &["doctor"]).await;
-    rows.time(format!("{label}: `hometabs doctor`"), began.elapsed());
+    rows.time(format!("{label}: `hometabs doctor`"), run(home, &["doctor"]).await);
 
     let link = Url::parse(home.run("hometabs", &["web"]).await.stdout.trim()).expect("the page's link");
     let began = Instant::now();

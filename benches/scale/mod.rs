@@ -86,7 +86,7 @@ async fn ask(chat: &Chat, text: &str) -> Duration {
 }
 
 async fn answered(chat: &Chat) -> Instant {
-    chat.hears_one("the answer", |message| message.text == ANSWER && message.buttons.is_empty()).await.at
+    chat.hears_one("the answer", |message| message.text.starts_with(ANSWER) && message.buttons.is_empty()).await.at
 }
 
 async fn next_card(chat: &Chat) -> Message {
