@@ -121,7 +121,10 @@ async fn a_passing_failure_or_a_cut_stream_costs_nothing() {
     let ana = home.chat("ana");
     let asked = take_step(&begin(&home, &ana, "When is bin day?").await, "bins").await;
     asked.replies(Reply::error(429, "rate_limit_error", "Slow down").header("retry-after", "1"));
-    home.model.is_asked_anything().await.replies(Reply::text("It is Mon").then_cut());
+    let asked = home.model.is_asked_anything().await;
+    asked.replies(Reply::text("It is Mon").then_stall());
+    ana.glimpses("It is").await;
+    asked.is_cut();
     home.model.is_asked_anything().await.answers("Tuesday.");
 
     assert_eq!(ana.hears("Tuesday.").await.text, "Tuesday.");

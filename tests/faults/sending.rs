@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hometabs_testkit::wait::eventually;
 use hometabs_testkit::{Fault, Home, Reply, json};
 
 use crate::support::*;
@@ -12,10 +13,11 @@ async fn a_flood_ban_on_progress_silences_the_chat_and_then_the_whole_reply_come
     let (ana, ben) = (home.chat("ana"), home.chat("ben"));
     home.telegram.inject(Fault::Flood(10).on("editMessageText").after(2).once());
     let mut asked = begin(&home, &ana, "List my orders").await;
+    let updates = || ["sendMessage", "editMessageText"].map(|method| home.telegram.calls_to(method).len());
     while home.telegram.calls().iter().all(|call| call.fault.is_none()) {
+        let before = updates();
         asked = take_step(&asked, "orders").await;
-        // The model's pace, which keeps the errand under its step limit.
-        tokio::time::sleep(Duration::from_millis(300)).await;
+        eventually("the status to change", async || (updates() != before).then_some(())).await;
     }
     let fragments =
         (0..300).map(|number| if number % 10 == 0 { format!("**{number}** ") } else { format!("{number} ") });

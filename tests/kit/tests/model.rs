@@ -11,6 +11,7 @@ fn ask(home: &Home, prompt: &str) {
     let mut command = home.command(paths::claude());
     command.args(["-p", prompt, "--input-format=text", "--model=claude-sonnet-5-5", "--effort=high", "--tools="]);
     command.args(["--system-prompt=Be brief.", "--allowedTools=mcp__b", &format!("--mcp-config={servers}")]);
+    command.args(["--output-format=stream-json", "--verbose", "--include-partial-messages"]);
     home.spawn_instead(command);
 }
 
@@ -31,7 +32,10 @@ async fn a_scripted_errand_runs_through_the_cli() {
     assert_eq!((asked.steps(), home.aside.calls().len()), (1, 1));
 
     asked.replies(Reply::error(529, "overloaded_error", "Overloaded").header("retry-after", "0"));
-    home.model.is_asked_anything().await.replies(Reply::text("Half a").then_cut());
+    let asked = home.model.is_asked_anything().await;
+    asked.replies(Reply::text("Half a").then_stall());
+    home.log.shows("Half a").await;
+    asked.is_cut();
     let asked = home.model.is_asked_anything().await;
     asked.replies(Reply::fragments(["Only ", "one."], Duration::from_millis(5)));
     home.log.shows("Only one.").await;

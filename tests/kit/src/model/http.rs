@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{self, ConnectInfo, Query};
@@ -15,7 +14,6 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio_util::sync::DropGuard;
 
-use super::reply::Ending;
 use super::{REQUESTS_KEPT, Reply, Request, State, catalog};
 use crate::server::Connection;
 use crate::wait::Watched;
@@ -36,7 +34,8 @@ async fn message(
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
-    let request = Arc::new(Request::new(headers, serde_json::from_slice(&body).unwrap_or_default(), body.len()));
+    let request =
+        Arc::new(Request::new(connection, headers, serde_json::from_slice(&body).unwrap_or_default(), body.len()));
     // The server drops this handler, or the stream that it returns, when the client hangs up.
     let abandonment = request.abandoned.clone().drop_guard();
     let automatic = match request.size > REQUEST_LIMIT {
@@ -57,10 +56,10 @@ async fn message(
     };
     let headers = AppendHeaders(reply.headers.clone());
     if reply.error.is_none() && request.body["stream"] == true {
-        let body = event_stream(&reply, &request, connection, abandonment);
+        let body = event_stream(&reply, &request, abandonment);
         return (headers, [("content-type", "text/event-stream")], body).into_response();
     }
-    end(reply.ending, &connection, abandonment).await;
+    end(reply.stalls, abandonment).await;
     (headers, whole(&reply, &request)).into_response()
 }
 
@@ -69,8 +68,8 @@ fn whole(reply: &Reply, request: &Request) -> Response {
     (StatusCode::from_u16(status).expect("an HTTP status"), Json(body)).into_response()
 }
 
-fn event_stream(reply: &Reply, request: &Request, connection: Connection, abandonment: DropGuard) -> Body {
-    let (pause, ending) = (reply.pause, reply.ending);
+fn event_stream(reply: &Reply, request: &Request, abandonment: DropGuard) -> Body {
+    let (pause, stalls) = (reply.pause, reply.stalls);
     let mut follows_text = false;
     let events = stream::iter(reply.events(request)).then(move |event| {
         let pauses = std::mem::replace(&mut follows_text, event["delta"]["type"] == "text_delta") && !pause.is_zero();
@@ -82,31 +81,26 @@ fn event_stream(reply: &Reply, request: &Request, connection: Connection, abando
         }
     });
     let ending = stream::once(async move {
-        end(ending, &connection, abandonment).await;
+        end(stalls, abandonment).await;
         String::new()
     });
     Body::from_stream(events.chain(ending).map(Ok::<_, Infallible>))
 }
 
-async fn end(ending: Ending, connection: &Connection, abandonment: DropGuard) {
-    match ending {
-        Ending::Whole => {}
-        Ending::Stall => std::future::pending().await,
-        Ending::Cut => {
-            // A reset discards what the client has not read yet.
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            connection.reset();
-        }
+async fn end(stalls: bool, abandonment: DropGuard) {
+    if stalls {
+        std::future::pending::<()>().await;
     }
     abandonment.disarm();
 }
 
 async fn models(
     extract::State(state): extract::State<Watched<State>>,
+    ConnectInfo(connection): ConnectInfo<Connection>,
     Query(query): Query<Value>,
     headers: HeaderMap,
 ) -> Response {
-    let request = Arc::new(Request::new(headers, query, 0));
+    let request = Arc::new(Request::new(connection, headers, query, 0));
     let listed = state.change(|state| {
         state.catalog_requests.push(Arc::clone(&request));
         state.catalog.clone()

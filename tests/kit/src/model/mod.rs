@@ -139,6 +139,11 @@ impl Asked {
         claim(&self.state, "again, with a tool's result", follows).await
     }
 
+    /// Resets the connection, which discards what the client has not read yet.
+    pub fn is_cut(&self) {
+        self.request.connection.reset();
+    }
+
     /// Waits until the client hangs up without a whole reply.
     pub async fn is_abandoned(&self) {
         within("the CLI to abandon its request", self.request.abandoned.cancelled()).await;

@@ -11,7 +11,7 @@ pub struct Reply {
     blocks: Vec<Block>,
     input_tokens: Option<u64>,
     pub(super) pause: Duration,
-    pub(super) ending: Ending,
+    pub(super) stalls: bool,
     pub(super) error: Option<(u16, Value)>,
     pub(super) headers: Vec<(String, String)>,
 }
@@ -20,14 +20,6 @@ pub struct Reply {
 enum Block {
     Text(Vec<String>),
     Call { tool: String, input: Value },
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Ending {
-    #[default]
-    Whole,
-    Stall,
-    Cut,
 }
 
 impl Reply {
@@ -68,12 +60,7 @@ impl Reply {
 
     /// Goes silent before the last block ends.
     pub fn then_stall(self) -> Self {
-        Self { ending: Ending::Stall, ..self }
-    }
-
-    /// Resets the connection before the last block ends.
-    pub fn then_cut(self) -> Self {
-        Self { ending: Ending::Cut, ..self }
+        Self { stalls: true, ..self }
     }
 
     /// The whole message, as a request without streaming gets it.
@@ -123,9 +110,9 @@ impl Reply {
             events.extend(deltas.iter().map(|it| json!({"type": "content_block_delta", "index": index, "delta": it})));
             events.push(json!({"type": "content_block_stop", "index": index}));
         }
-        match self.ending {
-            Ending::Whole => events.extend([closing, json!({"type": "message_stop"})]),
-            Ending::Stall | Ending::Cut => drop(events.pop()),
+        match self.stalls {
+            false => events.extend([closing, json!({"type": "message_stop"})]),
+            true => drop(events.pop()),
         }
         events
     }

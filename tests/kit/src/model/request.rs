@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::Reply;
+use crate::server::Connection;
 use crate::wait::Watched;
 
 pub struct Request {
@@ -19,6 +20,7 @@ pub struct Request {
     pub(super) id: String,
     pub(super) reply: Watched<Option<Reply>>,
     pub(super) abandoned: CancellationToken,
+    pub(super) connection: Connection,
 }
 
 #[derive(Clone, Debug)]
@@ -30,9 +32,10 @@ pub struct ToolResult {
 }
 
 impl Request {
-    pub(super) fn new(headers: HeaderMap, body: Value, size: usize) -> Self {
+    pub(super) fn new(connection: Connection, headers: HeaderMap, body: Value, size: usize) -> Self {
         let id = std::iter::repeat_with(fastrand::alphanumeric).take(16).collect();
-        Self { headers, body, size, at: Instant::now(), id, reply: Watched::default(), abandoned: Default::default() }
+        let (reply, abandoned) = Default::default();
+        Self { headers, body, size, at: Instant::now(), id, reply, abandoned, connection }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
