@@ -1,9 +1,15 @@
 //! Calls the typed tools directly, with a real Chromium behind the Chrome host or behind Aside's stand-in.
 
-use std::{fs, path::Path, process::Stdio, sync::Mutex};
+use std::{fs, path::Path, process::Stdio, sync::Mutex, time::Duration};
 
 pub use hometabs_testkit::Said;
-use hometabs_testkit::{Value, apps::offline_chromium, home::paths, json, wait::within};
+use hometabs_testkit::{
+    Value,
+    apps::{offline_chromium, offline_headless_shell},
+    home::paths,
+    json,
+    wait::within,
+};
 use hometabs_worker::{
     browser::Browser,
     chrome_host::{Host, Launch},
@@ -38,13 +44,14 @@ impl Driver {
     /// Nothing if Chromium is not installed, and the test is then skipped by name.
     pub async fn start(kind: Kind) -> Option<Self> {
         let folder = tempfile::tempdir().expect("a temporary folder");
-        let program = offline_chromium(folder.path())?;
         let (browser, server) = match kind {
             Kind::Chrome => {
+                let program = offline_chromium(folder.path())?;
                 let host = Host::new(Launch { program, folder: folder.path().join("chrome"), headless: true });
                 (connect(&host, "ana", folder.path()), Server::Chrome(host))
             }
             Kind::Aside => {
+                let program = offline_headless_shell(folder.path())?;
                 let mut node = tokio::process::Command::new(paths::node());
                 node.arg(paths::repository().join("tests/kit/aside/aside.mjs")).arg("--chromium").arg(program);
                 node.arg("--faults").arg(folder.path().join("faults.json")).arg("mcp").env("TMPDIR", folder.path());
@@ -123,7 +130,7 @@ impl Drop for Driver {
     /// Chromium would exit by itself, but only after writing to the folder that is about to be removed.
     fn drop(&mut self) {
         while self.kill("") > 0 {
-            std::thread::yield_now();
+            std::thread::sleep(Duration::from_millis(25));
         }
     }
 }

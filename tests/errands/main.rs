@@ -7,7 +7,7 @@ mod miniwob;
 mod scripts;
 mod widgets;
 
-use hometabs_testkit::apps::{App, offline_chromium};
+use hometabs_testkit::apps::{App, offline_chromium, offline_headless_shell};
 
 use self::scripts::ahead::Ahead;
 use self::scripts::conversation::Conversation;
@@ -40,7 +40,8 @@ on_both_browsers!(gitea, shop, wiki);
 /// One chat asks for all of an application's errands, as they build on its sign-in.
 async fn errands(application: &str, browser: &str) {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let Some(chromium) = offline_chromium(folder.path()) else { return };
+    let program = if browser == "aside" { offline_headless_shell } else { offline_chromium };
+    let Some(chromium) = program(folder.path()) else { return };
     let Some(app) = App::start(application).await else { return };
     let mut agent = Typed::new(Conversation::start(browser, &chromium).await);
     scripts::run(application, &mut agent, &app).await;

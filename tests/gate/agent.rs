@@ -1,5 +1,7 @@
 //! Plays both ends of an errand: the model, which calls tools, and the user, who answers the cards.
 
+use std::path::{Path, PathBuf};
+
 pub use hometabs_testkit::Said;
 use hometabs_testkit::apps::offline_chromium;
 use hometabs_testkit::home::paths::quoted;
@@ -34,13 +36,13 @@ enum Event {
 impl Agent {
     /// Nothing if Chromium is not installed.
     pub async fn start(browser: Browser) -> Option<Self> {
-        Self::start_with(browser, "").await
+        Self::start_with(browser, offline_chromium, "").await
     }
 
-    /// `flags` are for Chromium, as a shell reads them.
-    pub async fn start_with(browser: Browser, flags: &str) -> Option<Self> {
+    /// `program` writes the browser's command into a folder. `flags` are for it, as a shell reads them.
+    pub async fn start_with(browser: Browser, program: fn(&Path) -> Option<PathBuf>, flags: &str) -> Option<Self> {
         let home = Home::prepare();
-        let offline = quoted(offline_chromium(&home.path("work"))?);
+        let offline = quoted(program(&home.path("work"))?);
         // The HTTPS site signs its own certificate.
         let chromium =
             home.script("chromium", &format!("#!/bin/sh\nexec {offline} \"$@\" --ignore-certificate-errors {flags}\n"));

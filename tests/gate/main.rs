@@ -31,7 +31,8 @@ macro_rules! on_both_browsers {
 
             #[tokio::test]
             async fn aside() {
-                let Some(mut agent) = Agent::start(Browser::Aside).await else { return };
+                let program = hometabs_testkit::apps::offline_headless_shell;
+                let Some(mut agent) = Agent::start_with(Browser::Aside, program, "").await else { return };
                 super::$case(&mut agent).await;
             }
         }

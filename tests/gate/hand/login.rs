@@ -5,6 +5,7 @@ use axum::http::{HeaderMap, header};
 use axum::response::Html;
 use axum::routing::get;
 use hometabs_testkit::Process;
+use hometabs_testkit::apps::offline_chromium;
 use hometabs_testkit::home::paths::{binary, quoted, repository};
 use hometabs_testkit::wait::within;
 use nix::sys::signal::Signal;
@@ -98,7 +99,7 @@ async fn signs_in_with_a_saved_password(agent: &mut Agent, site: &Site) {
 #[tokio::test]
 async fn a_locked_vault_and_a_missing_login_show_in_the_view() {
     let flag = format!("--load-extension={}", quoted(repository().join("tests/gate/hand/vault")));
-    let Some(mut agent) = Agent::start_with(Browser::Chrome, &flag).await else { return };
+    let Some(mut agent) = Agent::start_with(Browser::Chrome, offline_chromium, &flag).await else { return };
     let site = Site::start(Router::new().route("/form", get(Html(FORM)))).await;
     for (state, words) in [("locked", "Unlock the vault"), ("empty", "No items to show")] {
         agent.begin_at(&site.url(&format!("form?{state}"))).await;

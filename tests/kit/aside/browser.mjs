@@ -1,6 +1,7 @@
 // The link to Chromium, and which of its tabs this session opened or borrowed.
 
 import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { faults } from "./faults.mjs";
 import { Tab } from "./tab.mjs";
@@ -115,7 +116,9 @@ export class Browser {
   }
 
   async #connect() {
-    const { chromium } = await import("playwright-core");
+    // `import` would first scan the whole bundle for its exports, which takes half as long again.
+    /** @type {typeof import("playwright-core")} */
+    const { chromium } = createRequire(import.meta.url)("playwright-core");
     const context = this.#options.cdp
       ? (await chromium.connectOverCDP(this.#options.cdp, { isLocal: true })).contexts()[0]
       : await chromium.launchPersistentContext("", {

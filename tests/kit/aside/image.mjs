@@ -1,5 +1,6 @@
 // What `display` does to an image: JPEG, at most 2,000 pixels wide.
 
+import { createHash } from "node:crypto";
 import { createRequire } from "node:module";
 import { types } from "node:util";
 
@@ -8,14 +9,24 @@ import { types } from "node:util";
 const MAX_WIDTH = 2000;
 // The codecs load at first use, which keeps start-up short.
 const require = createRequire(import.meta.url);
+/** @type {Map<string, string>} Tests show the same screen again and again, and these codecs are slow. */
+const converted = new Map();
 
 /**
  * @param {unknown} image A PNG or JPEG, as bytes, base64 or a data URL.
  * @returns {string} Base64.
  */
 export function toJpeg(image) {
-  const jpeg = require("jpeg-js");
   const bytes = toBytes(image);
+  const key = createHash("sha256").update(bytes).digest("hex");
+  const jpeg = converted.get(key) ?? convert(bytes);
+  converted.set(key, jpeg);
+  return jpeg;
+}
+
+/** @param {Buffer} bytes */
+function convert(bytes) {
+  const jpeg = require("jpeg-js");
   const pixels = bytes[0] === 0xff ? jpeg.decode(bytes) : require("pngjs").PNG.sync.read(bytes);
   return jpeg.encode(narrowed(pixels), 80).data.toString("base64");
 }

@@ -17,6 +17,16 @@ pub fn offline_chromium(folder: &Path) -> Option<PathBuf> {
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     ];
     let chromium = or_skip("Chromium", names.into_iter().find_map(|name| which::which(name).ok()))?;
+    offline(&chromium, folder)
+}
+
+/// The same engine without a browser's windows, extensions and PDF viewer, which halves its work. It is for Aside's
+/// stand-in in tests that are about pages alone. Chromium serves where it is not installed.
+pub fn offline_headless_shell(folder: &Path) -> Option<PathBuf> {
+    which::which("chromium-headless-shell").map_or_else(|_| offline_chromium(folder), |shell| offline(&shell, folder))
+}
+
+fn offline(chromium: &Path, folder: &Path) -> Option<PathBuf> {
     let hosts = "MAP web.telegram.org 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1";
     // The Chrome host's proxy knows nothing of those rules, so it is given loopback only.
     let direct = "--proxy-bypass-list='*;<-loopback>;169.254.0.0/16;fe80::/10'";

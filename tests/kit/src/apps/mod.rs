@@ -6,14 +6,14 @@ mod chromium;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Child, Command, Stdio};
 
 use rusqlite::Connection;
 use rusqlite::types::FromSql;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::ChildStdout;
 
-pub use self::chromium::offline_chromium;
+pub use self::chromium::{offline_chromium, offline_headless_shell};
 use crate::home::paths;
 use crate::wait::within;
 
@@ -27,7 +27,7 @@ pub struct App {
     address: String,
     state: PathBuf,
     /// It stops when its input closes, and so also when the test is killed.
-    _supervisor: Child,
+    supervisor: Child,
 }
 
 impl App {
@@ -38,12 +38,13 @@ impl App {
         let mut command = Command::new("python3");
         command.arg(paths::repository().join("tests/kit/apps")).arg("serve").arg(tools).arg(name);
         let mut supervisor = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("Python starts");
-        let mut lines = BufReader::new(supervisor.stdout.take().expect("a piped output")).lines();
+        let output = ChildStdout::from_std(supervisor.stdout.take().expect("a piped output"));
+        let mut lines = BufReader::new(output.expect("a pipe that can be awaited")).lines();
         let mut next = async || {
             let line = within(&format!("{name} to start"), lines.next_line()).await;
             line.ok().flatten().unwrap_or_else(|| panic!("{name} did not start"))
         };
-        Some(Self { address: next().await, state: next().await.into(), _supervisor: supervisor })
+        Some(Self { address: next().await, state: next().await.into(), supervisor })
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -70,10 +71,17 @@ impl App {
     }
 }
 
+impl Drop for App {
+    /// Waiting closes the input first. Unawaited, the supervisor would hold the test's own output open after its end.
+    fn drop(&mut self) {
+        let _ = self.supervisor.wait();
+    }
+}
+
 /// Passes on what a test needs. If it is missing the test says so and is skipped, except in CI, where it fails.
 pub fn or_skip<T>(name: &str, needed: Option<T>) -> Option<T> {
     if needed.is_none() {
-        let advice = format!("{name} is not installed (see scripts/install-browser-tools)");
+        let advice = format!("{name} is not installed (see scripts/install-test-tools)");
         assert!(!std::env::var("CI").is_ok_and(|ci| ci == "true"), "{advice}");
         // Unlike `eprintln!`, this is not captured, so it shows although the test passes.
         let _ = writeln!(std::io::stderr(), "SKIPPED {}: {advice}", std::thread::current().name().unwrap_or("a test"));
