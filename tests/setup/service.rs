@@ -4,6 +4,7 @@ use std::{fs, path::Path};
 
 use hometabs_testkit::{
     Home, Value,
+    apps::or_skip,
     home::{API_KEY, Finished, paths},
     json,
     telegram::BOT_TOKEN,
@@ -134,7 +135,8 @@ async fn the_user_unit_is_valid_and_is_not_installed_where_it_would_fail() {
     assert!(unit.contains(r#"100%%d $$HOME @PATH@ \"q\" \\n/.local/state/hometabs/hometabs.log""#), "{unit}");
     assert_eq!(home.set("LOG_LEVEL", "loud").run("hometabs-gateway", &[]).await.status.code(), Some(78));
     assert!(unit.contains("\nRestartPreventExitStatus=78\n"));
-    if let Ok(analyze) = which::which("systemd-analyze") {
+    let analyze = || or_skip("systemd-analyze", which::which("systemd-analyze").ok());
+    if let Some(analyze) = cfg!(target_os = "linux").then(analyze).flatten() {
         home.write("unit/hometabs.service", &unit).set("XDG_RUNTIME_DIR", home.path("unit"));
         let verified =
             home.command(analyze).args(["--user", "verify"]).arg(home.path("unit/hometabs.service")).output();
