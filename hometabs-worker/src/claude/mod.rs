@@ -156,6 +156,8 @@ impl Claude {
 
     async fn read(&mut self) -> Result<Line, Failure> {
         loop {
+            // One read can bring thousands of lines, and a flood of them must not hold up the heartbeat.
+            tokio::task::coop::consume_budget().await;
             let text = match self.output.next().await {
                 Some(Ok(text)) => text,
                 Some(Err(LinesCodecError::MaxLineLengthExceeded | LinesCodecError::Io(_))) => {
