@@ -1,10 +1,13 @@
 //! Faults that a test injects.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use super::Call;
 use super::message::CURSOR;
+
+/// How long a refusal may take to reach the bot on a busy machine.
+const CROSSING: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -93,8 +96,22 @@ impl Injection {
 #[derive(Default)]
 pub(super) struct Faults {
     injections: Vec<Injection>,
-    /// When each flood wait ends, by chat; or by method, for calls without a chat.
-    waits: HashMap<String, Instant>,
+    /// Each flood wait, by chat; or by method, for calls without a chat.
+    waits: HashMap<String, Wait>,
+}
+
+struct Wait {
+    began: Instant,
+    until: Instant,
+    /// The methods called since, the refused one included.
+    methods: HashSet<String>,
+}
+
+impl Wait {
+    /// A bot makes calls of different kinds side by side, so one of each may cross the refusal on its way.
+    fn could_be_known(&mut self, call: &Call) -> bool {
+        !self.methods.insert(call.method.clone()) || call.at > self.began + CROSSING
+    }
 }
 
 impl Faults {
@@ -105,15 +122,16 @@ impl Faults {
     /// Marks the call with the fault that it meets, if any.
     pub fn judge(&mut self, call: &mut Call) {
         let scope = call.chat().map_or_else(|| call.method.to_lowercase(), |chat| chat.to_string());
-        if let Some(until) = self.waits.get(&scope).filter(|until| call.at < **until) {
-            call.early = true;
-            call.fault = Some(Fault::Flood((*until - call.at).as_secs_f64().ceil() as u64));
+        if let Some(wait) = self.waits.get_mut(&scope).filter(|wait| call.at < wait.until) {
+            call.early = wait.could_be_known(call);
+            call.fault = Some(Fault::Flood((wait.until - call.at).as_secs_f64().ceil() as u64));
             return;
         }
         self.injections.retain(|injection| injection.times > 0);
         call.fault = self.injections.iter_mut().find_map(|it| it.strikes(call).then(|| it.fault.clone()));
         if let Some(Fault::Flood(seconds)) = call.fault {
-            self.waits.insert(scope, call.at + Duration::from_secs(seconds));
+            let until = call.at + Duration::from_secs(seconds);
+            self.waits.insert(scope, Wait { began: call.at, until, methods: [call.method.clone()].into() });
         }
     }
 }

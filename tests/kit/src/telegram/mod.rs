@@ -47,7 +47,7 @@ pub struct Call {
     pub params: Value,
     pub at: Instant,
     pub fault: Option<Fault>,
-    /// It came while its chat had been told to wait.
+    /// It came while its chat had been told to wait, and the bot could know so.
     pub early: bool,
 }
 
