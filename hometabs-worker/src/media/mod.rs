@@ -23,6 +23,7 @@ pub use hometabs_proto::media::{Content, Format, Unreadable, Wanted};
 
 pub use self::decoder::Decoder;
 pub use self::pdf::is_one as is_pdf;
+pub(crate) use self::picture::screenshot_jpeg;
 use self::{picture::convert, pixels::Kind};
 
 /// WebM begins with it too.

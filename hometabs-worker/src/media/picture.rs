@@ -121,6 +121,11 @@ fn encode(image: &DynamicImage, format: Format, quality: u8) -> Option<Vec<u8>> 
     Some(encoded.into_inner())
 }
 
+/// For a screenshot that has been scaled or drawn on.
+pub fn screenshot_jpeg(image: &RgbImage) -> Option<Vec<u8>> {
+    jpeg(image, QUALITY)
+}
+
 fn jpeg(image: &RgbImage, quality: u8) -> Option<Vec<u8>> {
     let (width, height) = (image.width().try_into().ok()?, image.height().try_into().ok()?);
     let mut encoded = Vec::new();

@@ -9,7 +9,7 @@ use hometabs_proto::{
 use image::{ImageFormat, ImageReader, Rgb, RgbImage};
 
 use super::consent::Case;
-use crate::{browser::session::Session, gate::scene::Rectangle};
+use crate::{browser::session::Session, gate::scene::Rectangle, media::screenshot_jpeg};
 
 const MARK: Rgb<u8> = Rgb([230, 0, 40]);
 const HALO: Rgb<u8> = Rgb([255, 255, 255]);
@@ -35,9 +35,7 @@ impl Session {
         if let Some(layout) = layout {
             mark(&mut image, layout.control);
         }
-        let mut jpeg = Cursor::new(Vec::new());
-        image.write_to(&mut jpeg, ImageFormat::Jpeg).ok()?;
-        picture(jpeg.into_inner())
+        picture(screenshot_jpeg(&image)?)
     }
 
     pub async fn plain_screenshot(&mut self) -> Option<Picture> {

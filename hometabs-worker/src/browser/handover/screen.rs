@@ -1,9 +1,6 @@
 //! Looks at the page for a hand-over: its picture, and the controls in sight through every frame.
 
-use std::io::Cursor;
-
 use hometabs_proto::handover::{Pad, Screen};
-use image::ImageFormat;
 use serde::Deserialize;
 use url::Url;
 
@@ -17,6 +14,7 @@ use crate::{
         views::refs::{Place, Target},
     },
     gate::{scene::Rectangle, secrets::without_card_numbers, site},
+    media::screenshot_jpeg,
 };
 
 const MAX_FRAMES: usize = 20;
@@ -49,10 +47,7 @@ impl Session {
         let grid = active.grid();
         let numbered = active.numbers.shown.iter().filter(|_| active.buttons == Buttons::Numbers);
         let numbered: Vec<_> = numbered.map(|(number, (_, place))| (*number, *place)).collect();
-        let mut jpeg = Cursor::new(Vec::new());
-        draw(&active.page, &grid, &numbered, active.tapped)
-            .write_to(&mut jpeg, ImageFormat::Jpeg)
-            .map_err(|error| error.to_string())?;
+        let jpeg = screenshot_jpeg(&draw(&active.page, &grid, &numbered, active.tapped));
         let pad = match (dialog, &active.focus, active.buttons) {
             (Some(dialog), ..) => Pad::Dialog(without_card_numbers(&dialog.message)),
             (_, Some(focus), _) if !focus.options.is_empty() => Pad::Options(focus.options.clone()),
@@ -60,7 +55,7 @@ impl Session {
             (_, _, buttons) => Pad::Cells { columns: grid.columns, rows: grid.rows, zoom: buttons == Buttons::Zoom },
         };
         Ok(Box::new(Screen {
-            picture: picture(jpeg.into_inner()).ok_or("The picture is damaged")?,
+            picture: jpeg.and_then(picture).ok_or("The picture is damaged")?,
             site: active.site.clone(),
             reason: active.reason.clone(),
             note: active.note.clone().or(remark).unwrap_or_default(),

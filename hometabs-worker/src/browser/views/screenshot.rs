@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
+use anyhow::Context;
 use hometabs_proto::chrome::{Answer, Op, Point};
-use image::{ImageFormat, ImageReader, ImageResult};
+use image::{ImageFormat, ImageReader};
 
 use crate::browser::{
     backend::unexpected,
@@ -11,6 +12,7 @@ use crate::browser::{
     page::{Call, Element},
     session::Session,
 };
+use crate::media::screenshot_jpeg;
 
 const MAX_FRAMES: usize = 50;
 
@@ -46,19 +48,14 @@ impl Session {
 }
 
 /// A dense display gives more pixels than the page has.
-fn fit(bytes: &[u8], window: Point) -> ImageResult<Vec<u8>> {
+fn fit(bytes: &[u8], window: Point) -> anyhow::Result<Vec<u8>> {
     let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format();
     let (width, _) = reader()?.into_dimensions()?;
     if width <= window.x as u32 + 1 && reader()?.format() == Some(ImageFormat::Jpeg) {
         return Ok(bytes.to_vec());
     }
-    let mut fitted = Cursor::new(Vec::new());
-    reader()?
-        .decode()?
-        .thumbnail(width.min(window.x as u32), u32::MAX)
-        .into_rgb8()
-        .write_to(&mut fitted, ImageFormat::Jpeg)?;
-    Ok(fitted.into_inner())
+    let fitted = reader()?.decode()?.thumbnail(width.min(window.x as u32), u32::MAX).into_rgb8();
+    screenshot_jpeg(&fitted).context("it is too large")
 }
 
 #[cfg(test)]
