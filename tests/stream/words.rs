@@ -17,6 +17,8 @@ async fn step(asked: &Asked, title: &str) -> Asked {
 async fn a_flood_ban_on_the_third_edit_silences_the_chat_and_then_the_whole_reply_comes_once() {
     let home = Home::start().await;
     let ana = home.chat("ana");
+    // A slow start would show "Working…", and the first words would then be an edit of that.
+    home.log.shows("worker ready").await;
     home.telegram.inject(Fault::Flood(40).on("editMessageText").after(2).once());
     let fragments = (0..300).map(|at| if at % 10 == 0 { format!("**{at}** ") } else { format!("{at} ") });
     begin(&home, &ana, "Count").await.replies(Reply::fragments(fragments, Duration::from_millis(100)));
