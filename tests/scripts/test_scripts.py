@@ -33,6 +33,7 @@ class Targets(unittest.TestCase):
             self.program(f"hometabs/target/release/{name}", HOMETABS)
         self.program("bin/cargo", 'echo "$1 with native=$GGML_NATIVE"')
         self.program("bin/cmake", "")
+        self.program("bin/nasm", "")
         self.program("bin/rustc", "echo some-platform")
 
     def program(self, name: str, body: str) -> None:

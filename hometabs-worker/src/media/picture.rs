@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use image::{DynamicImage, GrayImage, ImageFormat, RgbImage, metadata::Orientation};
-use jpeg_encoder::{ChromaSubsamplingMethod, ColorType, Encoder};
+use turbojpeg::{PixelFormat, Subsamp};
 
 use super::{
     Content, Format, Unreadable, Wanted,
@@ -29,14 +29,14 @@ pub fn prepare(bytes: &[u8], kind: Kind, codes: bool) -> Result<Content, Unreada
         Ok(Content::Image { bytes, media_type, codes: search.map(Search::codes).unwrap_or_default() })
     };
     if let Some(photo) = Photo::decode(bytes, CLAUDE_EDGE) {
-        let search = codes.then(|| Search::start(photo.light().clone()));
+        let search = codes.then(|| Search::start(photo.light()));
         return content(photo.encode(QUALITY), ImageFormat::Jpeg, search);
     }
     let Pixels { image, orientation, long_edge } = pixels::decode(bytes, kind, CLAUDE_EDGE)?;
     let (image, was_opaque) = on_white(image);
     let fits = long_edge <= CLAUDE_EDGE && bytes.len() <= UNCHANGED_BYTES;
     let as_it_is = fits && was_opaque && orientation == Orientation::NoTransforms;
-    let search = codes.then(|| light(&image)).flatten().map(Search::start);
+    let search = codes.then(|| light(&image)).flatten().map(|light| Search::start(light.into()));
     match kind {
         Kind::Common(format) if as_it_is && CLAUDE_FORMATS.contains(&format) => {
             content(Some(bytes.to_vec()), format, search)
@@ -127,11 +127,13 @@ pub fn screenshot_jpeg(image: &RgbImage) -> Option<Vec<u8>> {
 }
 
 fn jpeg(image: &RgbImage, quality: u8) -> Option<Vec<u8>> {
-    let (width, height) = (image.width().try_into().ok()?, image.height().try_into().ok()?);
-    let mut encoded = Vec::new();
-    let mut encoder = Encoder::new(&mut encoded, quality);
-    // By default it takes the colour of one pixel in four, which breaks up thin coloured print.
-    encoder.set_chroma_subsampling_method(ChromaSubsamplingMethod::Average);
-    encoder.encode(image, width, height, ColorType::Rgb).ok()?;
-    Some(encoded)
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let image =
+        turbojpeg::Image { pixels: &image.as_raw()[..], width, pitch: width * 3, height, format: PixelFormat::RGB };
+    Some(turbojpeg::compress(image, quality.into(), sampling(quality)).ok()?.to_vec())
+}
+
+/// At a high quality the colour keeps its full size too.
+fn sampling(quality: u8) -> Subsamp {
+    if quality < 90 { Subsamp::Sub2x2 } else { Subsamp::None }
 }

@@ -15,7 +15,7 @@ use super::Unreadable;
 
 /// Above the 108 of a phone's camera.
 const MAX_MEGAPIXELS: u64 = 120;
-const MAX_PIXELS: u64 = MAX_MEGAPIXELS * 1_000_000;
+pub const MAX_PIXELS: u64 = MAX_MEGAPIXELS * 1_000_000;
 const TOO_MANY_PIXELS: Unreadable = Unreadable::TooManyPixels { megapixels: MAX_MEGAPIXELS };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

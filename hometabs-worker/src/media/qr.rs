@@ -1,6 +1,10 @@
 //! The QR codes in a picture.
 
-use std::{sync::mpsc, thread, time::Duration};
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
 
 use image::GrayImage;
 use rqrr::PreparedImage;
@@ -21,7 +25,7 @@ const REACH: usize = 4;
 pub struct Search(mpsc::Receiver<Vec<String>>);
 
 impl Search {
-    pub fn start(light: GrayImage) -> Self {
+    pub fn start(light: Arc<GrayImage>) -> Self {
         let (sender, found) = mpsc::channel();
         thread::spawn(move || scaled(&light, MAX_EDGE).map(|light| sender.send(read(&light))));
         Self(found)
@@ -64,18 +68,24 @@ fn dark(light: &[u8], width: usize) -> Vec<bool> {
 /// rqrr's own threshold looks along one row only, and takes longer than decoding the photo.
 fn dark_limits(light: &[u8], width: usize) -> Vec<u8> {
     let (columns, rows) = (width.div_ceil(TILE), (light.len() / width).div_ceil(TILE));
-    let mut tiles = vec![(0, 0); columns * rows];
-    for (y, line) in light.chunks(width).enumerate() {
-        for ((sum, count), part) in tiles[y / TILE * columns..].iter_mut().zip(line.chunks(TILE)) {
-            *sum += part.iter().map(|light| u32::from(*light)).sum::<u32>();
-            *count += part.len() as u32;
+    let (mut tiles, mut sums) = (Vec::with_capacity(columns * rows), vec![0_u16; width]);
+    for band in light.chunks(width * TILE) {
+        // Down first, which vector instructions can do.
+        sums.fill(0);
+        for line in band.chunks(width) {
+            sums.iter_mut().zip(line).for_each(|(sum, light)| *sum += u16::from(*light));
         }
+        let tile = |part: &[u16]| (u32::from(part.iter().sum::<u16>()), (part.len() * band.len() / width) as u32);
+        tiles.extend(sums.chunks(TILE).map(tile));
     }
     let near = |at: usize, end: usize| at.saturating_sub(REACH)..(at + REACH + 1).min(end);
-    let limit = |tile: usize| {
-        let around = near(tile / columns, rows).flat_map(|row| &tiles[row * columns..][near(tile % columns, columns)]);
-        let (sum, count) = around.fold((0, 0), |all, tile| (all.0 + tile.0, all.1 + tile.1));
+    let add = |all: (u32, u32), tile: &(u32, u32)| (all.0 + tile.0, all.1 + tile.1);
+    let beside = |row: &[(u32, u32)], column| row[near(column, columns)].iter().fold((0, 0), add);
+    let wide =
+        Vec::from_iter(tiles.chunks(columns).flat_map(|row| (0..columns).map(move |column| beside(row, column))));
+    let limit = |(row, column): (usize, usize)| {
+        let (sum, count) = near(row, rows).map(|row| &wide[row * columns + column]).fold((0, 0), add);
         (sum / count * 7 / 8) as u8
     };
-    (0..tiles.len()).map(limit).collect()
+    (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))).map(limit).collect()
 }

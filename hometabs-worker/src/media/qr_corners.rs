@@ -8,16 +8,10 @@ const EYES: usize = 3;
 
 /// It errs towards yes. `dark` has a row of `width` pixels after another.
 pub fn may_have_code(dark: &[bool], width: usize) -> bool {
-    let (mut found, mut edges) = (0, vec![0; width + 2]);
+    let (mut found, mut edges) = (0, Vec::new());
     for (y, row) in dark.chunks(width).enumerate().step_by(ROW_STEP) {
-        // Without a branch, which grain would make unpredictable.
-        let (mut count, mut before) = (0, false);
-        for (x, is_dark) in row.iter().copied().chain([false]).enumerate() {
-            edges[count] = x;
-            count += usize::from(is_dark != before);
-            before = is_dark;
-        }
-        for edges in edges[..count].windows(6).step_by(2) {
+        find_edges(row, &mut edges);
+        for edges in edges.windows(6).step_by(2) {
             if is_eye(std::array::from_fn(|run| edges[run + 1] - edges[run])) {
                 let at = y * width + edges[2].midpoint(edges[3] - 1);
                 let (down, middle) = runs_through(dark, at, width);
@@ -30,6 +24,26 @@ pub fn may_have_code(dark: &[bool], width: usize) -> bool {
         }
     }
     false
+}
+
+/// Where each dark run begins and ends. 64 pixels are taken at a time, as a bit each.
+fn find_edges(row: &[bool], edges: &mut Vec<usize>) {
+    edges.clear();
+    let mut before = 0;
+    for (part, left) in row.chunks(64).zip((0..).step_by(64)) {
+        let mut bytes = [0; 64];
+        bytes.iter_mut().zip(part).for_each(|(byte, is_dark)| *byte = u8::from(*is_dark));
+        // The product gathers the lowest bits of eight bytes in its highest byte.
+        let gather = |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let bits = bytes.as_chunks::<8>().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(*eight));
+        let mut changes = bits ^ (bits << 1 | before);
+        while changes != 0 {
+            edges.push(left + changes.trailing_zeros() as usize);
+            changes &= changes - 1;
+        }
+        before = bits >> 63;
+    }
+    edges.extend((before == 1).then_some(row.len()));
 }
 
 /// The dark run that holds the pixel `at` with two runs on each side of it, and that run's middle.

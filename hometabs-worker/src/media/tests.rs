@@ -8,6 +8,7 @@ use hometabs_testkit::{
     media::{pdf, voice_note},
 };
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
+use turbojpeg::{Compressor, Image, PixelFormat, Subsamp};
 
 use super::*;
 
@@ -28,10 +29,19 @@ fn flag(width: u32, height: u32) -> RgbImage {
     RgbImage::from_fn(width, height, |x, _| Rgb(if x < width / 2 { [255, 0, 0] } else { [0, 0, 255] }))
 }
 
-fn noise(width: u32, height: u32) -> RgbImage {
+pub fn noise(width: u32, height: u32) -> RgbImage {
     let mut image = RgbImage::new(width, height);
     fastrand::Rng::with_seed(1).fill(&mut image);
     image
+}
+
+pub fn camera_jpeg(image: &RgbImage, sampling: Subsamp, quality: i32, progressive: bool) -> Vec<u8> {
+    let mut encoder = Compressor::new().unwrap();
+    encoder.set_subsamp(sampling).unwrap();
+    encoder.set_quality(quality).unwrap();
+    encoder.set_progressive(progressive).unwrap();
+    let (width, height, pixels) = (image.width() as usize, image.height() as usize, &image.as_raw()[..]);
+    encoder.compress_to_vec(Image { pixels, width, pitch: width * 3, height, format: PixelFormat::RGB }).unwrap()
 }
 
 /// What Claude would see, which must be a JPEG.
@@ -73,22 +83,17 @@ fn large_pictures_are_scaled_to_1568_pixels() {
 
 #[test]
 fn a_cameras_jpeg_keeps_its_colours_and_is_turned_whatever_its_sampling() {
-    use jpeg_encoder::SamplingFactor::{F_1_1, F_1_2, F_2_1, F_2_2, F_4_1};
-    let turn_right = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let turn_right = b"\xff\xe1\0\x22Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
     for (sampling, width, progressive) in [
-        (F_2_2, 3137, false),
-        (F_2_2, 1601, true),
-        (F_2_1, 3200, true),
-        (F_1_2, 3200, false),
-        (F_1_1, 2000, false),
-        (F_4_1, 3200, false),
+        (Subsamp::Sub2x2, 3137_u16, false),
+        (Subsamp::Sub2x2, 1601, true),
+        (Subsamp::Sub2x1, 3200, true),
+        (Subsamp::Sub1x2, 3200, false),
+        (Subsamp::None, 2000, false),
+        (Subsamp::Sub4x1, 3200, false),
     ] {
-        let mut file = Vec::new();
-        let mut encoder = jpeg_encoder::Encoder::new(&mut file, 90);
-        encoder.set_sampling_factor(sampling);
-        encoder.set_progressive(progressive);
-        encoder.add_app_segment(1, turn_right.to_vec()).unwrap();
-        encoder.encode(&flag(width.into(), 19), width, 19, jpeg_encoder::ColorType::Rgb).unwrap();
+        let mut file = camera_jpeg(&flag(width.into(), 19), sampling, 90, progressive);
+        file.splice(2..2, *turn_right);
         assert!(planes::Photo::decode(&file, 1568).is_some(), "{sampling:?}");
         assert!(read(&file[..file.len() * 3 / 4]).is_err(), "{sampling:?}");
         let upright = as_jpeg(&file);
