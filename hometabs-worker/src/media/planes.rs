@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use image::{DynamicImage, GrayImage, metadata::Orientation};
+use image::{GrayImage, metadata::Orientation};
 use turbojpeg::{Subsamp, YuvPlanesImage};
 use zune_jpeg::{
     JpegDecoder,
@@ -48,11 +48,8 @@ impl Photo {
 
     /// Scaled and upright.
     pub fn encode(&self, quality: u8) -> Option<Vec<u8>> {
-        let [light, blue, red] = [0, 1, 2].map(|at| {
-            let mut plane = DynamicImage::from(resized(&self.planes[at], self.sizes[at])?);
-            plane.apply_orientation(self.orientation);
-            Some(plane.into_luma8())
-        });
+        let [light, blue, red] =
+            [0, 1, 2].map(|at| upright(resized(&self.planes[at], self.sizes[at])?, self.orientation));
         let (light, blue, red) = (light?, blue?, red?);
         let (width, height) = (light.width() as usize, light.height() as usize);
         let planes = YuvPlanesImage {
@@ -68,6 +65,34 @@ impl Photo {
         };
         Some(turbojpeg::compress_yuv_planes(&planes, quality.into()).ok()?.to_vec())
     }
+}
+
+/// `image` does this pixel by pixel, which takes as long as scaling.
+pub fn upright(plane: GrayImage, orientation: Orientation) -> Option<GrayImage> {
+    use Orientation::*;
+    let is_sideways = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    let mut plane = if is_sideways { transposed(&plane)? } else { plane };
+    if matches!(orientation, Rotate180 | FlipVertical | Rotate270 | Rotate270FlipH) {
+        plane.reverse();
+    }
+    if matches!(orientation, FlipHorizontal | FlipVertical | Rotate90 | Rotate270) {
+        let width = plane.width() as usize;
+        plane.chunks_mut(width).for_each(<[u8]>::reverse);
+    }
+    Some(plane)
+}
+
+/// A few rows at a time, which stay in the cache.
+fn transposed(plane: &GrayImage) -> Option<GrayImage> {
+    const ROWS: usize = 64;
+    let (width, height) = (plane.width() as usize, plane.height() as usize);
+    let mut samples = vec![0; width * height];
+    for (band, top) in plane.chunks(width * ROWS).zip((0..).step_by(ROWS)) {
+        for (x, column) in samples.chunks_exact_mut(height).enumerate() {
+            column[top..].iter_mut().zip(band.chunks_exact(width)).for_each(|(sample, row)| *sample = row[x]);
+        }
+    }
+    GrayImage::from_raw(plane.height(), plane.width(), samples)
 }
 
 /// The encoder reads whole squares of four, so an odd last column or row is given twice.

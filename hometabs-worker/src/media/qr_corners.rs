@@ -2,6 +2,8 @@
 //!
 //! Any line through an eye's middle is dark, light, dark, light and dark in the ratio 1:1:3:1:1.
 
+use std::collections::HashSet;
+
 /// Every second row meets the middle of an eye that is large enough to be read.
 const ROW_STEP: usize = 2;
 const EYES: usize = 3;
@@ -16,7 +18,9 @@ pub fn may_have_code(dark: &[bool], width: usize) -> bool {
                 let at = y * width + edges[2].midpoint(edges[3] - 1);
                 let (down, middle) = runs_through(dark, at, width);
                 let slanted = [width - 1, width + 1].into_iter().map(|step| runs_through(dark, middle, step).0);
-                found += usize::from([down].into_iter().chain(slanted).all(is_eye));
+                if [down].into_iter().chain(slanted).all(is_eye) {
+                    found += usize::from(is_ringed(dark, width, at, [edges[0], edges[5] - 1].map(|x| y * width + x)));
+                }
             }
         }
         if found >= EYES {
@@ -24,6 +28,28 @@ pub fn may_have_code(dark: &[bool], width: usize) -> bool {
         }
     }
     false
+}
+
+/// As the full search demands, a ring of a fitting size joins `left` and `right`, and keeps clear of the middle.
+/// Rock and leaves have the right ratios by chance, but seldom this.
+fn is_ringed(dark: &[bool], width: usize, middle: usize, [left, right]: [usize; 2]) -> bool {
+    let Some(inner) = patch(dark, width, middle, (right - left).pow(2)) else { return false };
+    let ring = patch(dark, width, left, inner.len() * 10);
+    ring.is_some_and(|ring| ring.contains(&right) && inner.len() * 10 < ring.len() * 7)
+}
+
+/// The dark pixels that are joined to `start`, unless there are more than `most`.
+fn patch(dark: &[bool], width: usize, start: usize, most: usize) -> Option<HashSet<usize>> {
+    let (mut patch, mut open) = (HashSet::from([start]), vec![start]);
+    while let Some(at) = open.pop() {
+        let beside = [(at % width > 0).then(|| at - 1), (at % width + 1 < width).then_some(at + 1)];
+        let around = beside.into_iter().chain([at.checked_sub(width), Some(at + width)]).flatten();
+        open.extend(around.filter(|at| dark.get(*at) == Some(&true) && patch.insert(*at)));
+        if patch.len() > most {
+            return None;
+        }
+    }
+    Some(patch)
 }
 
 /// Where each dark run begins and ends. 64 pixels are taken at a time, as a bit each.

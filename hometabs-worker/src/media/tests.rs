@@ -104,6 +104,16 @@ fn a_cameras_jpeg_keeps_its_colours_and_is_turned_whatever_its_sampling() {
 }
 
 #[test]
+fn a_plane_is_turned_in_each_of_the_eight_ways() {
+    for orientation in (1..=8).map(|exif| image::metadata::Orientation::from_exif(exif).unwrap()) {
+        let plane = DynamicImage::from(noise(3, 70)).into_luma8();
+        let mut wanted = DynamicImage::from(plane.clone());
+        wanted.apply_orientation(orientation);
+        assert_eq!(planes::upright(plane, orientation), Some(wanted.into_luma8()), "{orientation:?}");
+    }
+}
+
+#[test]
 fn pictures_are_turned_upright_once() {
     for file in [&include_bytes!("samples/turned.jpg")[..], HEIC] {
         let upright = as_jpeg(file);
@@ -153,6 +163,12 @@ fn a_turned_code_is_found_and_grain_is_not_searched() {
     }
     let mut random = fastrand::Rng::with_seed(1);
     assert!(!qr_corners::may_have_code(&Vec::from_iter((0..10_000).map(|_| random.u8(..) < 25)), 100));
+    let (edge, gap, middle) = ("#######.#######.", "#.....#.#.....#.", "#.###.#.#.###.#.");
+    let spaced =
+        |rows: [&str; 7]| Vec::from_iter((".".repeat(16) + &rows.concat()).repeat(2).bytes().map(|it| it == b'#'));
+    assert!(qr_corners::may_have_code(&spaced([edge, gap, middle, middle, middle, gap, edge]), 16));
+    let broken = "#.#####.#.#####.";
+    assert!(!qr_corners::may_have_code(&spaced([broken, gap, middle, middle, middle, gap, broken]), 16));
 }
 
 #[test]
