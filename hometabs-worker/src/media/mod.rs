@@ -12,7 +12,6 @@ mod planes;
 pub mod process;
 mod qr;
 mod qr_corners;
-mod reduced;
 mod scale;
 mod sound;
 #[cfg(test)]

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use image::{GrayImage, metadata::Orientation};
-use turbojpeg::{Subsamp, YuvPlanesImage};
+use turbojpeg::{Decompressor, ScalingFactor, Subsamp, YuvImage, YuvPlanesImage};
 use zune_jpeg::{
     JpegDecoder,
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions},
@@ -13,7 +13,6 @@ use zune_jpeg::{
 
 use super::{
     pixels::MAX_PIXELS,
-    reduced,
     scale::{fitted, resized},
 };
 
@@ -38,7 +37,7 @@ impl Photo {
         let orientation = headers.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
         let (width, height) = fitted((width, height), edge);
         let sizes = [1, 2, 2].map(|step| (width.div_ceil(step), height.div_ceil(step)));
-        let planes = reduced::decode(bytes, &mut headers, sizes)?.map(Arc::new);
+        let planes = reduced(bytes, edge)?.map(Arc::new);
         Some(Self { planes, orientation: orientation.unwrap_or(Orientation::NoTransforms), sizes })
     }
 
@@ -65,6 +64,28 @@ impl Photo {
         };
         Some(turbojpeg::compress_yuv_planes(&planes, quality.into()).ok()?.to_vec())
     }
+}
+
+/// The planes at the smallest fraction of their size that is still `edge` long, which spares most of the decoding.
+fn reduced(bytes: &[u8], edge: u32) -> Option<[GrayImage; 3]> {
+    let mut decoder = Decompressor::new().ok()?;
+    let header = decoder.read_header(bytes).ok()?;
+    let mut fractions = [8, 4, 2, 1].map(|step| ScalingFactor::new(1, step)).into_iter();
+    let fraction = fractions.find(|fraction| fraction.scale(header.width.max(header.height)) >= edge as usize)?;
+    decoder.set_scaling_factor(fraction).ok()?;
+    let (width, height, subsamp) = (fraction.scale(header.width), fraction.scale(header.height), header.subsamp);
+    let pixels = vec![0; turbojpeg::yuv_pixels_len(width, 1, height, subsamp).ok()?];
+    let mut planes = YuvImage { pixels, width, align: 1, height, subsamp };
+    decoder.decompress_to_yuv(bytes, planes.as_deref_mut()).ok()?;
+    // From the end, so that the large plane is not copied.
+    let [red, blue, light] = [planes.uv_size(), planes.uv_size(), planes.y_size()].map(|(width, height)| {
+        let samples = match planes.pixels.len().checked_sub(width * height)? {
+            0 => std::mem::take(&mut planes.pixels),
+            start => planes.pixels.split_off(start),
+        };
+        GrayImage::from_raw(width as u32, height as u32, samples)
+    });
+    Some([light?, blue?, red?])
 }
 
 /// `image` does this pixel by pixel, which takes as long as scaling.
