@@ -1,7 +1,7 @@
 //! Memory, notes, spending, topics, earlier requests and personas, with the real gateway, worker and CLI.
 
+mod errand_options;
 mod history;
-mod manner;
 mod memory;
 mod notes;
 mod spending;

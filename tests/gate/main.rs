@@ -6,7 +6,7 @@ mod agent;
 mod applications;
 mod bank;
 mod evidence;
-mod hand;
+mod handover;
 mod kills;
 mod modes;
 #[allow(dead_code, reason = "the errand tests use the rest")]

@@ -11,7 +11,7 @@ use self::server::{Bank, CODE, PASSWORD, USER};
 use crate::agent::{
     APPROVE, Agent, BROWSE, Browser, CONFIRM_TOO, DENY, Said, assert_has, generously, steps, with_intent,
 };
-use crate::hand::{Board, assert_nowhere, keep_chat};
+use crate::handover::{Board, assert_nowhere, keep_chat};
 use crate::site::{FRAME, Site};
 
 const BILL: [[&str; 3]; 4] = [

@@ -98,7 +98,7 @@ async fn signs_in_with_a_saved_password(agent: &mut Agent, site: &Site) {
 /// A made-up password manager, which puts its menu where 1Password does: in its own frame, in a closed shadow root.
 #[tokio::test]
 async fn a_locked_vault_and_a_missing_login_show_in_the_view() {
-    let flag = format!("--load-extension={}", quoted(repository().join("tests/gate/hand/vault")));
+    let flag = format!("--load-extension={}", quoted(repository().join("tests/gate/handover/vault")));
     let Some(mut agent) = Agent::start_with(Browser::Chrome, offline_chromium, &flag).await else { return };
     let site = Site::start(Router::new().route("/form", get(Html(FORM)))).await;
     for (state, words) in [("locked", "Unlock the vault"), ("empty", "No items to show")] {
