@@ -17,9 +17,12 @@ mod steps;
 mod waiting;
 mod ways;
 
-/// Makes two tests of each `async fn(&mut Agent)`, one for each browser.
+/// Makes two tests of each `async fn(&mut Agent)`, one for each browser. `on` names what Aside's stand-in runs.
 macro_rules! on_both_browsers {
-    ($($case:ident),* $(,)?) => {$(
+    ($($case:ident),* $(,)?) => {
+        crate::on_both_browsers!(on offline_headless_shell: $($case),*);
+    };
+    (on $program:ident: $($case:ident),*) => {$(
         mod $case {
             use crate::agent::{Agent, Browser};
 
@@ -31,7 +34,7 @@ macro_rules! on_both_browsers {
 
             #[tokio::test]
             async fn aside() {
-                let program = hometabs_testkit::apps::offline_headless_shell;
+                let program = hometabs_testkit::apps::$program;
                 let Some(mut agent) = Agent::start_with(Browser::Aside, program, "").await else { return };
                 super::$case(&mut agent).await;
             }

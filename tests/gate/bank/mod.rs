@@ -21,7 +21,9 @@ const BILL: [[&str; 3]; 4] = [
     ["click", "Continue", ""],
 ];
 
-crate::on_both_browsers!(the_budget_holds, a_wary_bank_is_worked_from_the_phone);
+crate::on_both_browsers!(the_budget_holds);
+// Its statement is shown in the PDF viewer.
+crate::on_both_browsers!(on offline_chromium: a_wary_bank_is_worked_from_the_phone);
 
 async fn the_budget_holds(agent: &mut Agent) {
     let bank = Site::start(server::router(Arc::default())).await;
