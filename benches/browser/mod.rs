@@ -151,7 +151,7 @@ async fn single_calls(agent: &mut impl Measured, pages: &str, record: &mut impl 
 async fn heavy_page(agent: &mut impl Measured, record: &mut impl FnMut(Row, f64)) {
     let gitea = App::start("gitea").await.expect("the applications");
     take(agent.tally());
-    agent.open_until(&gitea.url("/api/swagger"), "List the repositories watched by a user").await;
+    agent.open_until(&gitea.url("/api/swagger"), "This documentation describes the Gitea API").await;
     record(Row::OpenHeavy, milliseconds(agent));
     take(agent.tally());
     agent.view().await;

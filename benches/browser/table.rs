@@ -29,7 +29,7 @@ const ROWS: [(Row, &str, &str, Option<f64>); 9] = [
     (Row::Click, "One click and its effect", "ms", Some(5.0)),
     (Row::View(1_000), "View of 1,000 rows", "ms", None),
     (Row::View(10_000), "View of 10,000 rows", "ms", None),
-    (Row::OpenHeavy, "Gitea's heaviest page, its API reference: open it and find a line", "ms", None),
+    (Row::OpenHeavy, "Gitea's page with the most script, its API reference: open it and find a line", "ms", None),
     (Row::ViewHeavy, "View of that page", "ms", None),
 ];
 /// The most that ten times the rows may cost.
