@@ -29,20 +29,6 @@ async fn a_double_tap_and_an_old_card_release_nothing_more() {
 }
 
 #[tokio::test]
-async fn the_first_copy_of_a_card_that_came_twice_loses_its_buttons_at_a_tap() {
-    let home = Home::start().await;
-    let ana = home.chat("ana");
-    home.telegram.inject(Fault::ResetAfter.on("sendMessage").containing("The agent says").once());
-    let (asked, first) = raise_card(&home, &ana, "Pay the bill", PAY).await;
-    let second = ana.hears_one("the second copy", |message| message.button("Approve").is_some()).await;
-    ana.taps_on(&first, "Approve");
-    asked.follow_up().await;
-    ana.sees_closed(&first).await;
-    marked(&ana, &second, "Approved and done").await;
-    assert_eq!(runs(&home, PAY), 1);
-}
-
-#[tokio::test]
 async fn only_the_person_who_asked_can_approve() {
     let home = Home::start_with(|home| home.allow(&["ana", "ben"]).set("ALLOWED_CHAT_IDS", "-100")).await;
     let [ana, ben, eve] = ["ana", "ben", "eve"].map(|member| home.telegram.group(-100, member));

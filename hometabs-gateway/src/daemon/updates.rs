@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Daemon, effects::Act, now};
 use crate::{
-    conversation::{Button, ConversationId, Event, HOUR, Outcome, SECOND},
+    conversation::{ConversationId, Event, HOUR, Outcome, SECOND},
     intake::{self, Intake, Intent, Refusal, UpdateReader, buttons::Press},
     store::Write,
     telegram::poller::{Batch, Update},
@@ -74,12 +74,6 @@ impl Daemon {
         }
         if !matches!(intent, Intent::Errand(_)) {
             self.stage();
-        }
-        // A card that came twice has a copy whose id we learn only from a tap.
-        if let Intent::Press(Some(Press::Errand(Button::Card { card, .. })), tap) = &intent
-            && super::logged(self.store.is_stray_copy(id.chat, *card, tap.message_id)) == Some(true)
-        {
-            self.courier.remove_buttons(id.chat, tap.message_id);
         }
         match intent {
             Intent::Errand(message) => {

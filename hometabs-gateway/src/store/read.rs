@@ -84,12 +84,6 @@ impl Store {
         })
     }
 
-    /// Whether the card's outcome is, or was, shown in some other message.
-    pub fn is_stray_copy(&self, chat: i64, card: i64, message_id: i64) -> Result<bool> {
-        let sql = "SELECT 1 FROM cards WHERE (chat, id) = (?, ?) AND coalesce(message_id = ?, TRUE)";
-        Ok(self.all(sql, [chat, card, message_id], |_| Ok(()))?.is_empty())
-    }
-
     pub(super) fn files(&self, sql: &str, owner: i64) -> Result<Vec<File>> {
         self.all(sql, [owner], |row| Ok(File { name: row.get(0)?, bytes: row.get::<_, Vec<u8>>(1)?.into() }))
     }

@@ -143,7 +143,7 @@ impl Courier {
         self.answer_tap(tap.query_id, toast);
         let (method, body) = match after {
             AfterTap::Keep => return,
-            AfterTap::RemoveButtons => return self.remove_buttons(chat, tap.message_id),
+            AfterTap::RemoveButtons => ("editMessageReplyMarkup", json!({"message_id": tap.message_id})),
             AfterTap::Replace(text) => ("editMessageText", json!({"message_id": tap.message_id, "text": text})),
             AfterTap::Redraw(text) => {
                 let (text, keys) = (text.to_html(), reply_markup(&text.keyboard));
@@ -154,12 +154,6 @@ impl Courier {
         };
         let lane = self.lane(chat);
         self.tasks.spawn(async move { lane.try_call(method, body).await });
-    }
-
-    pub fn remove_buttons(&mut self, chat: i64, message_id: i64) {
-        let lane = self.lane(chat);
-        self.tasks
-            .spawn(async move { lane.try_call("editMessageReplyMarkup", json!({"message_id": message_id})).await });
     }
 
     pub fn name_topic(&mut self, chat: i64, topic: i64, name: &str) {
